@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    intent = 'address_change'
+{% endcall %}

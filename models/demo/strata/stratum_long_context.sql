@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    turn_count > 10
+{% endcall %}

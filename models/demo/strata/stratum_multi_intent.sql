@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    second_intent != intent
+{% endcall %}

@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    intent = 'order_status' and not regexp_matches(text, '[0-9]{7}')
+{% endcall %}

@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    retrieved_count = 0
+{% endcall %}

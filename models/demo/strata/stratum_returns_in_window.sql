@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    intent = 'returns' and days_since_delivery <= 30
+{% endcall %}
