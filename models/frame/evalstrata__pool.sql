@@ -1,0 +1,59 @@
+-- Each stratum's lowest ranks. Ranks are uniform, so its size tells how low they lie and little needs sorting.
+{% set pool_size = evalstrata.pool_size() %}
+with tested as (
+    {{ evalstrata.tested_conversations() }}
+),
+
+digests as (
+    select
+        evalstrata_id as conversation_id,
+        {{ evalstrata.owning_place() }} as place,
+        md5({{ evalstrata.text_literal(evalstrata.plan().seed ~ '|') }} || evalstrata_id) as digest
+    from tested
+),
+
+fractions as (
+    -- Ten standard deviations of slack. The draw checks that no pool came up short.
+    select
+        place,
+        stratum,
+        ({{ pool_size }} + 10 * sqrt({{ pool_size }})) / sum(conversations) as fraction
+    from {{ ref('evalstrata__daily_counts') }}
+    where conversations > 0
+    group by place, stratum
+),
+
+cutoffs as (
+    -- As hex text, so that only the survivors' digests are turned into numbers. Every digest is below 'g'.
+    select
+        place,
+        stratum,
+        case
+            when fraction >= 1 then 'g'
+            else lpad({{ evalstrata.hex_text('cast(floor(fraction * power(16, 12)) as bigint)') }}, 12, '0')
+        end as cutoff
+    from fractions
+),
+
+survivors as (
+    select
+        cutoffs.stratum,
+        digests.conversation_id,
+        {{ evalstrata.rank_of_digest('digests.digest') }} as rank
+    from digests
+    inner join cutoffs on digests.place = cutoffs.place and digests.digest < cutoffs.cutoff
+),
+
+numbered as (
+    select
+        *,
+        row_number() over (partition by stratum order by rank, conversation_id) as number
+    from survivors
+)
+
+select
+    stratum as evalstrata_stratum,
+    conversation_id as evalstrata_id,
+    rank as evalstrata_rank
+from numbered
+where number <= {{ pool_size }}

@@ -1,0 +1,3 @@
+from evalstrata.cli import main
+
+main()

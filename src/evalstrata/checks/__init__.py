@@ -1,0 +1,1 @@
+"""What stops a draw: faulty data, and selection that reads outcomes."""

@@ -1,0 +1,111 @@
+"""Selection must be blind to outcomes, and must give the same answer tomorrow."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from evalstrata.checks.sql_reads import Reads, analyse
+from evalstrata.errors import EvalstrataError
+from evalstrata.plan.schema import OTHER, Plan, Stratum
+
+
+class Model(NamedTuple):
+    """A model upstream of a stratum. Without `sql`, `unreadable` says why, unless it is plain data."""
+
+    parents: Sequence[str] = ()
+    sql: str | None = None
+    unreadable: str | None = None
+
+
+@dataclass
+class Lineage:
+    """Follows outcome columns by name, through aliases and from model to model."""
+
+    plan: Plan
+    models: Mapping[str, Model]
+    dialect: str
+    columns: Collection[str]
+
+    def __post_init__(self) -> None:
+        self._outcomes: dict[str, frozenset[str]] = {}
+
+    def outcomes_into(self, name: str) -> frozenset[str]:
+        listed = frozenset(column.lower() for column in self.plan.outcome_columns)
+        return listed.union(*map(self.outcomes_from, self.models[name].parents))
+
+    def outcomes_from(self, name: str) -> frozenset[str]:
+        if name not in self._outcomes:
+            incoming, sql = self.outcomes_into(name), self.models[name].sql or ""
+            # Parsing is slow, and a model that names no outcome cannot alias one.
+            named = incoming & set(re.findall(r"\w+", sql.lower())) or not all(map(str.isidentifier, incoming))
+            self._outcomes[name] = self.reads(name).outcomes if sql and named else incoming
+        return self._outcomes[name]
+
+    def reads(self, name: str) -> Reads:
+        model, incoming = self.models[name], self.outcomes_into(name)
+        if model.sql is None:
+            return Reads(incoming, opaque=model.unreadable)
+        return analyse(model.sql, self.dialect, incoming, self.columns)
+
+    def reads_of_predicate(self, predicate: str) -> Reads:
+        sql = f"select 1 from {self.plan.conversations} where (\n{predicate}\n)"
+        return analyse(sql, self.dialect, self.outcomes_from(self.plan.conversations), self.columns)
+
+    def helpers(self, name: str) -> set[str]:
+        """The models that a stratum's rows come through. The conversations model is the population."""
+        found: set[str] = set()
+        waiting = [name]
+        while waiting:
+            parents = set(self.models[waiting.pop()].parents) - found - {self.plan.conversations}
+            found |= parents
+            waiting += parents
+        return found
+
+
+def check_selection(lineage: Lineage) -> None:
+    problems = [line for stratum in lineage.plan.sampled for line in _problems(stratum, lineage)]
+    if problems:
+        raise EvalstrataError("\n".join(["Selection must be blind to outcomes, and repeatable.", *problems]))
+
+
+def _problems(stratum: Stratum, lineage: Lineage) -> Iterator[str]:
+    guarded = bool(lineage.plan.outcome_columns)
+    if stratum.discard:
+        reads = lineage.reads_of_predicate(stratum.discard.when)
+        yield from _unrepeatable(f"The discard rule of {stratum.name}", reads)
+        if guarded and (read := _described(reads.mentioned, reads, lineage.plan)):
+            yield f"- The discard rule of {stratum.name} {read}. Discard by the customer's side only."
+    if stratum.name == OTHER:
+        return
+    reads = lineage.reads(stratum.model)
+    yield from _unrepeatable(stratum.model, reads)
+    if guarded and not stratum.reads_outcome and (read := _first_read(stratum, reads, lineage)):
+        yield f"- {stratum.model} {read}. Remove that, or give the reason in strata.{stratum.name}.reads_outcome."
+
+
+def _first_read(stratum: Stratum, own: Reads, lineage: Lineage) -> str | None:
+    chosen_by_outcome = "conversation_id" if "conversation_id" in own.outcomes else None
+    if read := _described(own.mentioned or chosen_by_outcome, own, lineage.plan):
+        return read
+    for helper in sorted(lineage.helpers(stratum.model)):
+        reads = lineage.reads(helper)
+        if read := _described(reads.deciding_rows, reads, lineage.plan):
+            return f"selects through {helper}, which {read}"
+    return None
+
+
+def _described(column: str | None, reads: Reads, plan: Plan) -> str | None:
+    if column in [listed.lower() for listed in plan.outcome_columns]:
+        return f"reads the outcome column {column}"
+    if column:
+        return f"reads {column}, which is computed from an outcome column"
+    return f"has {reads.opaque}, and so counts as reading an outcome" if reads.opaque else None
+
+
+def _unrepeatable(subject: str, reads: Reads) -> Iterator[str]:
+    if reads.unrepeatable:
+        yield (
+            f"- {subject} uses {reads.unrepeatable.strip()}, so no two draws would agree. "
+            "Leave sampling to evalstrata, and use evalstrata.window_end() for the present."
+        )

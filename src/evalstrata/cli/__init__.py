@@ -1,0 +1,36 @@
+"""The `evalstrata` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+import sys
+import traceback
+
+import click
+
+from evalstrata import __version__
+from evalstrata.cli import builds, erase, gate
+from evalstrata.errors import EvalstrataError
+
+COULD_NOT_RUN = 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__)
+def commands() -> None:
+    """Stratified eval sets and release gates. Run it in your dbt project.
+
+    Exit 0 means yes, 1 means that the check said no, and 2 that it could not run.
+    """
+
+
+for command in (builds.build, builds.freeze, builds.verify, erase.erase, gate.gate):
+    commands.add_command(command)
+
+
+def main() -> None:
+    try:
+        commands()
+    except (EvalstrataError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(COULD_NOT_RUN)
+    except Exception:  # Python's own exit code for a crash is 1, which would read as a check's no
+        traceback.print_exc()
+        sys.exit(COULD_NOT_RUN)

@@ -1,0 +1,63 @@
+"""The commands that run dbt."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from evalstrata.cli.options import SAID_NO, set_option, with_dbt
+from evalstrata.errors import EvalstrataError
+
+if TYPE_CHECKING:
+    from evalstrata.warehouse.invocation import Dbt
+
+DRAW_FLOW = "+tag:evalstrata_draw"
+BOTH_FLOWS = f"{DRAW_FLOW} +tag:evalstrata_score"
+
+
+@click.command()
+@with_dbt
+@click.option("--select", default=BOTH_FLOWS, help="A dbt selection. Default: evalstrata, and all that it reads.")
+def build(dbt: "Dbt", select: str) -> None:
+    """Do the whole job, even on a warehouse that has no Python models."""
+    if not dbt.build("--select", select):
+        sys.exit(SAID_NO)
+
+
+@click.command()
+@with_dbt
+@set_option
+def freeze(dbt: "Dbt", set_name: str | None) -> None:
+    """Build, and freeze the plan's set into eval_sets/."""
+    shelf = dbt.project.shelf()
+    name = shelf.plan.name
+    if set_name not in (None, name):
+        raise EvalstrataError(f"Only the plan's set, {name}, can be frozen. Change the plan's `name` first.")
+    if shelf.plan_is_frozen:
+        shelf.open(name)
+        click.echo(f"{name} is already frozen, and stays as it is.")
+        return
+    dbt.build("--select", BOTH_FLOWS, evalstrata_freeze=True, evalstrata_gate=None)
+    click.echo(f"Froze {name} in {dbt.project.shelf().folder(name).path}.")
+
+
+@click.command()
+@with_dbt
+@set_option
+def verify(dbt: "Dbt", set_name: str | None) -> None:
+    """Check a frozen set's hashes, redraw it, and explain any difference."""
+    from evalstrata.sets.verification import verify_set
+
+    shelf = dbt.project.shelf()
+
+    def redraw(plan: dict[str, object]) -> list[str]:
+        variables = {"evalstrata_plan": plan, "evalstrata_freeze": False}
+        dbt.build("--select", DRAW_FLOW, "--exclude", "resource_type:test", "--quiet", **variables)
+        [row] = dbt.read(["evalstrata__draw"], **variables)["evalstrata__draw"].to_pylist()
+        return list(row["differences"].splitlines())
+
+    found = verify_set(shelf, set_name or shelf.plan.name, redraw)
+    for line in found.lines:
+        click.echo(line)
+    if not found.passed:
+        sys.exit(SAID_NO)

@@ -1,0 +1,1 @@
+"""The plan: what to draw, and what a release must clear."""

@@ -1,0 +1,58 @@
+"""Validates a plan, and says what is wrong in the user's own keys."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from evalstrata.errors import EvalstrataError
+from evalstrata.plan.schema import Plan, Section
+
+HINTS = {
+    "missing": "this key is required",
+    "tuple_type": "write a list, such as [a, b]",
+    "model_type": "write keys and values, such as {key: value}",
+    "string_type": "write text. Quote it if it looks like a number, a date or yes/no",
+}
+
+
+def parse_plan(written: object) -> Plan:
+    try:
+        return Plan.model_validate(written)
+    except ValidationError as error:
+        problems = [f"- {_place(written, problem)}: {_fix(problem)}." for problem in error.errors()]
+        raise EvalstrataError("\n".join(["evalstrata_plan is not valid.", *problems])) from None
+
+
+def _place(written: Any, problem: ErrorDetails) -> str:
+    """The key's path, with a stratum's name in place of its position."""
+    path = list(problem["loc"])
+    if path[:1] == ["strata"] and len(path) > 1:
+        stratum = written["strata"][path[1]]
+        if isinstance(stratum, Mapping) and "name" in stratum:
+            path[1] = stratum["name"]
+    return ".".join(map(str, path)) or "evalstrata_plan"
+
+
+def _fix(problem: ErrorDetails) -> str:
+    if problem["type"] == "extra_forbidden":
+        keys = _keys_beside(problem["loc"])
+        close = get_close_matches(str(problem["loc"][-1]).lower(), keys, n=1)
+        return "unknown key. " + (f"Rename it to {close[0]}" if close else f"The keys are {', '.join(keys)}")
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if problem["loc"] == ("outcome_columns",) and problem["type"] == "missing":
+        return "list the columns that depend on the assistant's behaviour, such as a rating, or write []"
+    return HINTS.get(problem["type"], f"{problem['msg'].lower()}, not {problem['input']!r:.60}")
+
+
+def _keys_beside(path: tuple[int | str, ...]) -> list[str]:
+    section: Any = Plan
+    for key in path[:-1]:
+        if isinstance(key, str):
+            annotation = section.model_fields[key].annotation
+            options = (annotation, *get_args(annotation))
+            section = next(kind for kind in options if isinstance(kind, type) and issubclass(kind, Section))
+    return list(section.model_fields)

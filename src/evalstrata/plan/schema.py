@@ -1,0 +1,229 @@
+"""The one schema of `evalstrata_plan`."""
+
+from collections import Counter
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+OTHER = "other"
+MOST_STRATA = 500
+MOST_CASES = 100_000
+LONGEST_WINDOW = timedelta(days=3660)
+CONTENT_COLUMNS = ("text", "messages", "context")
+
+
+def _plain_identifier(name: str) -> str:
+    if not (name.isascii() and name.isidentifier() and len(name) <= 100):
+        raise ValueError(
+            f"{name!r} is not a plain identifier. Use up to 100 letters, digits and underscores, "
+            "and do not start with a digit"
+        )
+    return name
+
+
+def _utc(value: object) -> datetime:
+    if not isinstance(value, str | date):
+        raise ValueError("write a date such as 2026-11-09")
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f"{value!r} is not a date. Write year-month-day, such as 2026-11-09") from None
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+Name = Annotated[str, AfterValidator(_plain_identifier)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Moment = Annotated[datetime, BeforeValidator(_utc)]
+Count = Annotated[StrictInt, Field(ge=1, le=MOST_CASES)]
+Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+Minutes = Annotated[Positive, Field(multiple_of=0.05)]
+Rate = Annotated[float, Field(strict=True, ge=0, le=1)]
+Rule = Literal["floor", "regression", "broad_regression", "complete"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Window(Section):
+    start: Moment
+    end: Moment
+
+    @model_validator(mode="after")
+    def _is_a_span(self) -> Self:
+        if self.end <= self.start:
+            raise ValueError("end must come after start. The end is out, so one day ends on the next")
+        if self.end - self.start > LONGEST_WINDOW:
+            raise ValueError("a window can be ten years long at most")
+        return self
+
+    @property
+    def days(self) -> list[date]:
+        last = (self.end - timedelta.resolution).date()
+        return [self.start.date() + timedelta(n) for n in range((last - self.start.date()).days + 1)]
+
+    def __str__(self) -> str:
+        return " to ".join(str(m.date() if m.time() == time.min else m) for m in (self.start, self.end))
+
+
+class Discard(Section):
+    when: Text
+    why: Text
+
+
+class Prior(Section):
+    passes: Annotated[StrictInt, Field(ge=0)]
+    cases: Annotated[StrictInt, Field(ge=0)]
+
+    @model_validator(mode="after")
+    def _is_a_rate(self) -> Self:
+        if self.passes > self.cases:
+            raise ValueError("passes cannot be more than cases")
+        return self
+
+
+class Stratum(Section):
+    name: Name
+    about: Text | None = None
+    rubric: Text | None = None
+    reads_outcome: Text | None = None
+    severity: Positive = 1
+    target: Count | None = None
+    minutes_per_case: Minutes | None = None
+    min_pass_rate: Rate | None = None
+    discard: Discard | None = None
+    prior: Prior | None = None
+    edge_cases: Annotated[StrictInt, Field(ge=0, le=100)] = 0
+    authored: StrictBool = False
+
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        if self.min_pass_rate is None and (self.authored or self.severity > 1):
+            raise ValueError(
+                "min_pass_rate is required where a stratum is authored or its severity is above 1. "
+                "Set the floor that a release must clear, or 0 for none"
+            )
+        if self.name == OTHER and (self.discard or self.authored):
+            raise ValueError("`other` takes all remaining traffic. Remove its `discard` or `authored`")
+        drawn_only = [key for key in ("target", "discard", "prior", "edge_cases") if getattr(self, key)]
+        if self.authored and drawn_only:
+            raise ValueError(f"an authored stratum keeps all its model's rows. Remove `{drawn_only[0]}`")
+        return self
+
+    @property
+    def model(self) -> str:
+        return f"stratum_{self.name}"
+
+
+class Exclusion(Section):
+    case_id: Text
+    why: Text
+
+
+class Waiver(Section):
+    rule: Rule
+    slice: Name | None = None
+    run: Text | None = None
+    why: Text
+    expires: Annotated[date, BeforeValidator(lambda value: _utc(value).date())]
+
+    @model_validator(mode="after")
+    def _names_one_gate(self) -> Self:
+        if self.rule == "complete":
+            raise ValueError("`complete` cannot be waived. Label the missing cases, or exclude them")
+        if (self.slice is None) != (self.rule == "broad_regression"):
+            raise ValueError("`floor` and `regression` need a `slice`, and `broad_regression` takes none")
+        return self
+
+
+class Plan(Section):
+    name: Name
+    seed: StrictInt
+    window: Window
+    conversations: Text
+    outcome_columns: tuple[Text, ...]
+    verdicts: Text | None = None
+    baseline: Text | None = None
+    budget_minutes: Positive | None = None
+    minutes_per_case: Minutes = 6
+    floor: Count = 8
+    spread_by: tuple[Text, ...] = ("started_at",)
+    include_text: StrictBool = False
+    cases_path: Text | None = None
+    amends: Name | None = None
+    exclude: tuple[Exclusion, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    strata: Annotated[tuple[Stratum, ...], Field(max_length=MOST_STRATA + 1)]
+
+    @field_validator("strata")
+    @classmethod
+    def _ends_with_other(cls, strata: tuple[Stratum, ...]) -> tuple[Stratum, ...]:
+        names = [stratum.name for stratum in strata]
+        if repeated := [name for name, count in Counter(map(str.lower, names)).items() if count > 1]:
+            raise ValueError(f"{repeated[0]} is listed twice. Give each stratum its own name")
+        if any(name.lower() == OTHER and name != OTHER for name in names):
+            raise ValueError("write `other` in lower case")
+        if OTHER in names and not all(stratum.authored for stratum in strata[names.index(OTHER) + 1 :]):
+            raise ValueError("`other` takes what no stratum matched. Move it to the end")
+        listed = [stratum for stratum in strata if stratum.name != OTHER]
+        return (*listed, strata[names.index(OTHER)] if OTHER in names else Stratum(name=OTHER))
+
+    @field_validator("spread_by")
+    @classmethod
+    def _spreads_by_keys(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
+        if any(column.lower() in CONTENT_COLUMNS for column in columns):
+            raise ValueError("spread by a segment or a time. For varied texts, use `edge_cases`")
+        return columns
+
+    @field_validator("cases_path")
+    @classmethod
+    def _is_a_folder(cls, path: str | None) -> str | None:
+        if path and "://" in path:
+            raise ValueError("give a folder, not an address. Mount the storage first")
+        return path
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        unpinned = [s.name for s in self.sampled if s.target is None and s.name != OTHER]
+        if self.budget_minutes is None and unpinned:
+            raise ValueError(f"set budget_minutes, or give a target to {', '.join(unpinned)}")
+        if (self.budget_minutes or 0) / min(map(self.minutes, self.sampled)) > MOST_CASES:
+            raise ValueError(f"budget_minutes buys more than the limit of {MOST_CASES:,} cases. Lower it")
+        if self.exclude and not self.amends:
+            raise ValueError("`exclude` takes cases out of a frozen set. Name that set in `amends`")
+        if self.amends and self.amends.lower() == self.name.lower():
+            raise ValueError("`amends` names this set itself. Give the amended set a new `name`")
+        names = {None, *(stratum.name for stratum in self.strata)}
+        if unknown := [waiver.slice for waiver in self.waivers if waiver.slice not in names]:
+            raise ValueError(f"`waivers` names the slice {unknown[0]}, which is not in `strata`")
+        return self
+
+    @property
+    def sampled(self) -> list[Stratum]:
+        """The strata that partition the traffic, `other` last."""
+        return [stratum for stratum in self.strata if not stratum.authored]
+
+    @property
+    def authored(self) -> list[Stratum]:
+        return [stratum for stratum in self.strata if stratum.authored]
+
+    def stratum(self, name: str) -> Stratum:
+        return next(stratum for stratum in self.strata if stratum.name == name)
+
+    def minutes(self, stratum: Stratum) -> float:
+        return stratum.minutes_per_case or self.minutes_per_case
+
+    def as_written(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)

@@ -1,0 +1,115 @@
+"""What an amendment may change, and how it draws once the logs have expired."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.plan.changes import POPULATION_KEYS, changed_keys, changed_partition
+from evalstrata.plan.schema import Plan
+from evalstrata.sampling.frame import Candidate, Frame
+from evalstrata.sets.eval_set import EvalSet
+from evalstrata.sets.manifest import Manifest
+
+TOLERATED_LOSS = 0.05
+
+
+def check_amendment(plan: Plan, earlier: Manifest) -> None:
+    if changed := changed_keys(earlier.plan, plan, POPULATION_KEYS):
+        raise EvalstrataError(
+            f"An amendment keeps the {' and '.join(changed)} of {earlier.name}. "
+            "Change that back, or remove `amends` to draw a new set."
+        )
+    known = {*earlier.entries, *(exclusion.case_id for exclusion in earlier.plan.exclude)}
+    if unknown := [item.case_id for item in plan.exclude if item.case_id not in known]:
+        raise EvalstrataError(
+            f"`exclude` names {examples(unknown)}, which {earlier.name} does not hold. "
+            "Use a case_id from evalstrata__cases."
+        )
+    for stratum in plan.strata:
+        before = earlier.find_slice(stratum.name)
+        if before and earlier.plan.stratum(stratum.name).authored != stratum.authored:
+            raise EvalstrataError(f"strata.{stratum.name}.authored cannot change. Use a new stratum name.")
+        if before and stratum.target and stratum.target < min(before.target, before.conversations):
+            raise EvalstrataError(
+                f"strata.{stratum.name}.target is below the {before.target} of {earlier.name}. "
+                "An amendment keeps its cases: raise the target, or `exclude` a case with a reason."
+            )
+
+
+def kept_targets(earlier: Manifest) -> dict[str, int]:
+    return {drawn.name: drawn.target for drawn in earlier.slices}
+
+
+def too_little_left(earlier: Manifest, conversations: int) -> bool:
+    """Whether so much of the window is gone that new counts would give wrong shares."""
+    return conversations < (1 - TOLERATED_LOSS) * earlier.conversations
+
+
+def reserve_frame(plan: Plan, earlier: Manifest, today: Frame) -> Frame:
+    """The earlier set's counts, with its stored order as the pool."""
+    changed = changed_partition(earlier.plan, plan) or [
+        f"the filter of {stratum.name}"
+        for stratum in plan.sampled
+        if (before := earlier.find_slice(stratum.name)) and before.sql != today.sql.get(stratum.name)
+    ]
+    if changed:
+        raise EvalstrataError(
+            f"The logs of {earlier.name} have expired, so the traffic cannot be divided anew, but this "
+            f"plan changes {examples(changed)}. Undo that, or draw a new set on a new window."
+        )
+    authored: dict[str, Sequence[str]] = {}
+    for stratum in plan.authored:
+        before = earlier.find_slice(stratum.name)
+        kept = [entry.conversation_id for entry in before.cases] if before else []
+        added = [key for key in today.authored.get(stratum.name, ()) if key not in kept]
+        authored[stratum.name] = kept + added
+    return replace(
+        today,
+        measured_on=earlier.measured_on,
+        days={drawn.name: drawn.days for drawn in earlier.slices},
+        pools={
+            drawn.name: [Candidate(place, entry.conversation_id) for place, entry in enumerate(drawn.order)]
+            for drawn in earlier.slices
+        },
+        pool_size=earlier.pool_size,
+        authored=authored,
+        overlaps=earlier.overlaps,
+    )
+
+
+def with_stored_details(amended: Manifest, earlier: Manifest) -> Manifest:
+    """Restores what only the logs could have told a draw from the reserve."""
+    details = ("edge", "heavy_customers", "repeated_customers")
+    slices = tuple(
+        drawn.model_copy(update={key: getattr(before, key) for key in details})
+        if (before := earlier.find_slice(drawn.name))
+        else drawn
+        for drawn in amended.slices
+    )
+    return amended.model_copy(update={"slices": slices})
+
+
+def check_reserve_sufficed(amended: EvalSet, earlier: Manifest) -> None:
+    for stratum in amended.plan.sampled:
+        drawn = amended.manifest.slice(stratum.name)
+        cases = len(amended.counted(drawn))
+        if cases < drawn.target and len(drawn.order) < drawn.conversations:
+            raise EvalstrataError(
+                f"The logs of {earlier.name} have expired, and its reserve can give {stratum.name} "
+                f"{cases} cases, not {drawn.target}. Set strata.{stratum.name}.target to {cases} or less."
+            )
+        if stratum.edge_cases != earlier.plan.stratum(stratum.name).edge_cases:
+            raise EvalstrataError(
+                f"The logs of {earlier.name} have expired, so strata.{stratum.name}.edge_cases "
+                "cannot change. Change it back."
+            )
+
+
+def staying_cases(amended: Manifest, earlier: Manifest) -> set[str]:
+    """The earlier entries whose verdicts still hold: all but authored cases that were rewritten."""
+    before: Mapping[str, str | None] = {key: entry.hash for key, entry in earlier.entries.items()}
+    return {
+        case_id
+        for case_id, entry in amended.entries.items()
+        if case_id in before and entry.hash in (None, before[case_id])
+    }

@@ -1,0 +1,123 @@
+"""Draws a set from a frame."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalstrata import ids
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.plan.schema import Exclusion, Plan, Stratum
+from evalstrata.sampling.allocation import Allocation
+from evalstrata.sampling.edges import MOST_COMPARED, most_distant
+from evalstrata.sampling.frame import Candidate, Frame
+from evalstrata.sampling.order import continued_order, fresh_order, heavy_customers, split_repeats
+from evalstrata.sets.manifest import Entry, Manifest, Slice
+from evalstrata.sets.tombstones import Tombstones
+
+LEAST_RESERVE = 20
+NOW_AUTHORED = "The conversation is an authored case."
+
+ReadContents = Callable[[Sequence[str]], Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`read_contents` gives the texts or embeddings of conversations, for edge cases only."""
+
+    plan: Plan
+    frame: Frame
+    earlier: Manifest | None = None
+    tombstones: Tombstones = field(default_factory=Tombstones)
+    read_contents: ReadContents = lambda conversation_ids: {}
+
+    def manifest(self, allocations: Sequence[Allocation]) -> Manifest:
+        exclusions = self._exclusions()
+        slices = {a.stratum: self._sampled_slice(a, set(exclusions)) for a in allocations}
+        slices |= {stratum.name: self._authored_slice(stratum) for stratum in self.plan.authored}
+        entries = [entry for drawn in slices.values() for entry in drawn.entries]
+        counts = Counter(entry.case_id for entry in entries)
+        if clashing := [entry.conversation_id for entry in entries if counts[entry.case_id] > 1]:
+            raise EvalstrataError(
+                f"These conversations would be in the set twice: {examples(sorted(set(clashing)))}. "
+                "Give each authored case its own conversation_id, in one stratum only."
+            )
+        return Manifest(
+            name=self.plan.name,
+            measured_on=self.frame.measured_on,
+            pool_size=self.frame.pool_size,
+            plan=self.plan,
+            overlaps=tuple(self.frame.overlaps),
+            excluded=tuple(exclusion for case_id, exclusion in exclusions.items() if case_id in counts),
+            slices=tuple(slices[stratum.name] for stratum in self.plan.strata),
+        )
+
+    def erased(self, manifest: Manifest) -> frozenset[str]:
+        """The entries that a tombstone covered before the draw."""
+        customers = {c.conversation_id: c.customer for pool in self.frame.pools.values() for c in pool}
+        return frozenset(
+            case_id
+            for case_id, entry in manifest.entries.items()
+            if self.tombstones.cover(case_id, customers.get(entry.conversation_id))
+        )
+
+    def _exclusions(self) -> dict[str, Exclusion]:
+        authored = [
+            Exclusion(case_id=ids.case_id(conversation_id), why=NOW_AUTHORED)
+            for conversation_ids in self.frame.authored.values()
+            for conversation_id in sorted(conversation_ids)
+        ]
+        inherited = self.earlier.excluded if self.earlier else ()
+        return {exclusion.case_id: exclusion for exclusion in (*authored, *inherited, *self.plan.exclude)}
+
+    def _authored_slice(self, stratum: Stratum) -> Slice:
+        cases = tuple(
+            Entry(case_id=ids.authored_case_id(key), conversation_id=key)
+            for key in sorted(self.frame.authored.get(stratum.name, ()))
+        )
+        return Slice(name=stratum.name, sql=self.frame.sql.get(stratum.name), target=len(cases), cases=cases)
+
+    def _sampled_slice(self, allocation: Allocation, excluded: set[str]) -> Slice:
+        name, target = allocation.stratum, allocation.target
+        pool = self.frame.pools.get(name, ())
+        before = self.earlier.find_slice(name) if self.earlier else None
+        if before:
+            order = continued_order(pool, target, [entry.conversation_id for entry in before.order])
+        else:
+            order = fresh_order(pool, target, self.plan.seed, spread=bool(self.plan.spread_by))
+
+        usable = [candidate for candidate in order if self._is_usable(candidate, excluded)]
+        drawn, kept = usable[:target], usable[: target + max(2 * target, LEAST_RESERVE)]
+        # Excluded and erased conversations keep their places: a run may already have their verdicts.
+        cases_end = order.index(drawn[-1]) + 1 if len(usable) > target > 0 else len(order)
+        reserve_end = order.index(kept[-1]) + 1 if len(usable) > len(kept) else len(order)
+        exempt = heavy_customers(pool, target)
+        spare = split_repeats(sorted(usable[target:]), exempt, drawn)[0]
+        return Slice(
+            name=name,
+            sql=self.frame.sql.get(name),
+            computed_target=allocation.computed_target,
+            target=target,
+            heavy_customers=len(exempt),
+            repeated_customers=len(split_repeats(drawn, exempt=())[1]),
+            days=dict(sorted(self.frame.days.get(name, {}).items())),
+            cases=_entries([candidate.conversation_id for candidate in order[:cases_end]]),
+            reserve=_entries([candidate.conversation_id for candidate in order[cases_end:reserve_end]]),
+            edge=_entries(self._edge_ids(self.plan.stratum(name), spare[:MOST_COMPARED], before)),
+        )
+
+    def _is_usable(self, candidate: Candidate, excluded: set[str]) -> bool:
+        case_id = ids.case_id(candidate.conversation_id)
+        return case_id not in excluded and not self.tombstones.cover(case_id, candidate.customer)
+
+    def _edge_ids(self, stratum: Stratum, spare: Sequence[Candidate], before: Slice | None) -> list[str]:
+        if not (stratum.edge_cases and spare):
+            return []
+        found = self.read_contents([candidate.conversation_id for candidate in spare])
+        contents = {candidate.conversation_id: found.get(candidate.conversation_id) for candidate in spare}
+        already = [entry.conversation_id for entry in before.edge] if before else []
+        return most_distant(contents, stratum.edge_cases, already)
+
+
+def _entries(conversation_ids: Sequence[str]) -> tuple[Entry, ...]:
+    return tuple(Entry(case_id=ids.case_id(key), conversation_id=key) for key in conversation_ids)

@@ -1,0 +1,104 @@
+"""Pass rates. A missing verdict is never a pass and never leaves the denominator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import fsum
+
+from evalstrata.scoring import intervals
+from evalstrata.scoring.intervals import Tally
+from evalstrata.sets.eval_set import EvalSet, Verdicts
+from evalstrata.sets.manifest import Slice
+
+FEWEST_CASES = 6
+
+
+@dataclass(frozen=True)
+class SliceRate:
+    set_name: str
+    run: str
+    slice: str
+    traffic_share: float | None
+    cases: int
+    labelled: int
+    passes: int
+    pass_rate: float | None
+    pass_rate_low: float | None
+    pass_rate_high: float | None
+    worst_case: float | None
+    best_case: float | None
+    too_few: bool
+    edge_cases: int
+    edge_labelled: int
+    edge_passes: int
+
+
+@dataclass(frozen=True)
+class RunRate:
+    set_name: str
+    run: str
+    cases: int
+    labelled: int
+    worst_case: float
+    best_case: float
+    weighted_pass_rate: float | None = None
+    pass_rate_low: float | None = None
+    pass_rate_high: float | None = None
+    standard_error: float | None = None
+    effective_cases: float | None = None
+    unweighted_pass_rate: float | None = None
+
+
+def slice_rates(eval_set: EvalSet, run: str, verdicts: Verdicts) -> list[SliceRate]:
+    return [_slice_rate(eval_set, drawn, run, verdicts) for drawn in eval_set.manifest.slices]
+
+
+def _slice_rate(eval_set: EvalSet, drawn: Slice, run: str, verdicts: Verdicts) -> SliceRate:
+    results = [verdicts.get(entry.case_id) for entry in eval_set.counted(drawn, verdicts)]
+    edge = [verdicts.get(entry.case_id) for entry in eval_set.edge(drawn, verdicts)]
+    cases, passes, missing = len(results), results.count(True), results.count(None)
+    complete = cases > 0 and not missing
+    low, high = intervals.clopper_pearson(passes, cases) if complete else (None, None)
+    return SliceRate(
+        set_name=eval_set.name,
+        run=run,
+        slice=drawn.name,
+        traffic_share=eval_set.shares.get(drawn.name),
+        cases=cases,
+        labelled=cases - missing,
+        passes=passes,
+        pass_rate=passes / cases if complete else None,
+        pass_rate_low=low,
+        pass_rate_high=high,
+        worst_case=passes / cases if cases else None,
+        best_case=(passes + missing) / cases if cases else None,
+        too_few=cases < FEWEST_CASES,
+        edge_cases=len(edge),
+        edge_labelled=len(edge) - edge.count(None),
+        edge_passes=edge.count(True),
+    )
+
+
+def run_rate(slices: Sequence[SliceRate]) -> RunRate:
+    """The weighted rate of one run, from all its slices."""
+    weighted = [(rate.traffic_share, rate) for rate in slices if rate.traffic_share]
+    total = fsum(share for share, _ in weighted)
+    tallies = [Tally(share, rate.passes, rate.cases) for share, rate in weighted]
+    cases = sum(tally.cases for tally in tallies)
+    complete = all(rate.pass_rate is not None for _, rate in weighted)
+    low, high = intervals.padded_beta(tallies) if complete else (None, None)
+    # Traffic whose cases were all erased could have any rate.
+    best = [share * (1 if rate.best_case is None else rate.best_case) for share, rate in weighted]
+    return RunRate(
+        set_name=slices[0].set_name,
+        run=slices[0].run,
+        cases=cases,
+        labelled=sum(rate.labelled for _, rate in weighted),
+        worst_case=fsum(share * (rate.worst_case or 0) for share, rate in weighted) / total,
+        best_case=fsum(best) / total,
+        weighted_pass_rate=intervals.weighted_rate(tallies) if complete else None,
+        pass_rate_low=low,
+        pass_rate_high=high,
+        standard_error=intervals.standard_error(tallies) if complete else None,
+        effective_cases=intervals.effective_cases(tallies) if all(t.cases for t in tallies) else None,
+        unweighted_pass_rate=sum(tally.passes for tally in tallies) / cases if complete else None,
+    )

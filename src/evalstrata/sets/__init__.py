@@ -1,0 +1,1 @@
+"""Sets and their folders: the manifest, case content, tombstones and redraws."""

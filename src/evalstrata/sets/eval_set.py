@@ -1,0 +1,79 @@
+"""A set as it stands today: which of its entries are cases."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from evalstrata.plan.schema import Plan
+from evalstrata.sets.manifest import Entry, Manifest, Slice
+
+Role = Literal["sampled", "edge", "authored"]
+Verdicts = Mapping[str, bool]
+"""One run's verdicts by case id. A case without a verdict is absent."""
+
+
+class Case(NamedTuple):
+    case_id: str
+    conversation_id: str
+    slice: str
+    role: Role
+    weight: float | None
+
+
+@dataclass(frozen=True)
+class EvalSet:
+    """`plan` has today's gates and wording; the manifest's own plan has those of the freeze."""
+
+    manifest: Manifest
+    plan: Plan
+    status: Literal["draft", "frozen"]
+    erased: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @cached_property
+    def excluded(self) -> frozenset[str]:
+        return frozenset(exclusion.case_id for exclusion in self.manifest.excluded)
+
+    @cached_property
+    def traffic(self) -> int:
+        return self.manifest.conversations
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Traffic shares. Authored slices have none."""
+        total, authored = self.traffic, {stratum.name for stratum in self.plan.authored}
+        return {s.name: s.conversations / total for s in self.manifest.slices if s.name not in authored}
+
+    def counted(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
+        """The cases behind a slice's rate, for a run with these verdicts.
+
+        A case that left is replaced by the next of the reserve. It stays where that would rewrite
+        a result: an erased case in a run that has its verdict, an excluded one in a run it failed.
+        """
+        staying = (entry for entry in drawn.order if self._stays(entry.case_id, verdicts))
+        return list(islice(staying, drawn.target))
+
+    def edge(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
+        counted = {entry.case_id for entry in self.counted(drawn, verdicts)} if drawn.edge else set()
+        return [e for e in drawn.edge if e.case_id not in counted and self._stays(e.case_id, verdicts)]
+
+    def cases(self, verdicts: Verdicts = {}) -> list[Case]:
+        """With no verdicts given, the cases that a new run answers."""
+        cases = []
+        for drawn in self.manifest.slices:
+            counted = self.counted(drawn, verdicts)
+            role: Role = "sampled" if drawn.name in self.shares else "authored"
+            weight = drawn.conversations / len(counted) if counted and role == "sampled" else None
+            cases += [Case(e.case_id, e.conversation_id, drawn.name, role, weight) for e in counted]
+            cases += [Case(e.case_id, e.conversation_id, drawn.name, "edge", None) for e in self.edge(drawn, verdicts)]
+        return cases
+
+    def _stays(self, case_id: str, verdicts: Verdicts) -> bool:
+        if case_id in self.excluded:
+            return verdicts.get(case_id) is False
+        return case_id not in self.erased or case_id in verdicts

@@ -1,0 +1,133 @@
+"""A set's private files: the only place where evalstrata keeps customer text."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.files import run_file, stored_runs, write_whole
+from evalstrata.sets import content
+from evalstrata.sets.folders import ANSWERS, CASES, IGNORED, TOMBSTONES, Shelf, clear_unfinished
+from evalstrata.sets.manifest import Manifest
+from evalstrata.sets.manifest_file import EditedError
+from evalstrata.sets.tombstones import Tombstones, add_tombstones
+
+
+@dataclass(frozen=True)
+class PrivateFiles:
+    path: Path
+
+    @property
+    def cases_file(self) -> Path:
+        return self.path / CASES
+
+    def read_cases(self, manifest: Manifest, tombstones: Tombstones) -> pa.Table:
+        """The stored rows that are not erased, checked against the manifest. Empty without a file."""
+        rows = content.without_erased(self.unchecked_cases(), tombstones)
+        if edited := sorted(set(rows["case_id"].to_pylist()) - content.matching_cases(rows, manifest)):
+            raise EditedError(
+                f"{self.cases_file} was edited: {examples(edited)} no longer match the manifest's hashes. "
+                "Restore it from a copy, or move it away and build, to rebuild it from the source."
+            )
+        return rows
+
+    def unchecked_cases(self) -> pa.Table:
+        return _read(self.cases_file) if self.cases_file.exists() else content.NO_ROWS
+
+    def write_cases(self, rows: pa.Table) -> None:
+        self._write(self.cases_file, rows)
+
+    def answered_runs(self) -> list[str]:
+        return stored_runs(self.path / ANSWERS, ".parquet")
+
+    def read_answers(self, run: str) -> dict[str, str]:
+        path = run_file(self.path / ANSWERS, run, ".parquet")
+        return {row["case_id"]: row["answer"] for row in _read(path).to_pylist()} if path.exists() else {}
+
+    def write_answers(self, run: str, answers: Mapping[str, str]) -> None:
+        rows = pa.table({"case_id": list(answers), "answer": list(answers.values())})
+        self._write(run_file(self.path / ANSWERS, run, ".parquet"), rows)
+
+    def inherit_answers(self, earlier: "PrivateFiles", case_ids: Collection[str]) -> None:
+        for run in earlier.answered_runs():
+            if kept := {key: answer for key, answer in earlier.read_answers(run).items() if key in case_ids}:
+                self.write_answers(run, kept)
+
+    def purge(self, tombstones: Tombstones) -> None:
+        """Writes each file anew without the erased cases, so that no page keeps their bytes."""
+        clear_unfinished(self.path)
+        for path in self._files():
+            rows = _read(path)
+            kept = content.without_erased(rows, tombstones)
+            if kept.num_rows < rows.num_rows:
+                self._write(path, kept)
+
+    def move_to(self, other: "PrivateFiles") -> None:
+        for path in self._files():
+            target = other.path / path.relative_to(self.path)
+            if not target.exists():
+                other._write(target, _read(path))
+                path.unlink()
+
+    def _files(self) -> list[Path]:
+        # The cases go last: they are what links an answer to its customer.
+        return [*sorted(self.path.glob(f"{ANSWERS}/*.parquet")), *self.path.glob(CASES)]
+
+    def _write(self, path: Path, rows: pa.Table) -> None:
+        # This .gitignore ignores itself, so that it stays with the files when the branch changes.
+        write_whole(self.path / ".gitignore", f"{IGNORED}.gitignore\n")
+        write_whole(path, content.to_parquet(rows))
+
+
+def places(shelf: Shelf, name: str) -> list[PrivateFiles]:
+    """Where a set's private files may be, the plan's choice first."""
+    frozen_with = shelf.folders[name].manifest.plan.cases_path if name in shelf.folders else None
+    roots = [shelf.project_dir / Path(p).expanduser() for p in (shelf.plan.cases_path, frozen_with) if p]
+    return [PrivateFiles(path) for path in dict.fromkeys((r / name).resolve() for r in [*roots, shelf.path])]
+
+
+def private_files(shelf: Shelf, name: str) -> PrivateFiles:
+    options = places(shelf, name)
+    return next((option for option in options if option.cases_file.exists()), options[0])
+
+
+def restore_cases(shelf: Shelf, name: str, fetch: Callable[[Manifest, set[str]], pa.Table]) -> int:
+    """Moves a set's private files to where the plan wants them, and adds the rows that they lack.
+
+    A fetched row counts only if it matches its hash. Returns how many were added.
+    """
+    manifest, (wanted, *others) = shelf.folders[name].manifest, places(shelf, name)
+    if (local := PrivateFiles(shelf.folders[name].path.resolve())) in others and local.cases_file.exists():
+        with shelf.locked():
+            local.move_to(wanted)
+    private = private_files(shelf, name)
+    stored = private.read_cases(manifest, shelf.tombstones)
+    lacking = manifest.entries.keys() - shelf.tombstones.cases - set(stored["case_id"].to_pylist())
+    fetched = fetch(manifest, lacking) if lacking else content.NO_ROWS
+    found = content.only(fetched, content.matching_cases(fetched, manifest))
+    if not found.num_rows:
+        return 0
+    frozen_columns = {"case_id"}.union(*manifest.columns)
+    found = found.select([column for column in found.column_names if column in frozen_columns])
+    with shelf.locked():
+        tombstones = shelf.tombstones
+        add_tombstones(
+            shelf.folders[name].path / TOMBSTONES,
+            Tombstones(frozenset(content.erased_cases(found, tombstones))),
+        )
+        private.write_cases(content.without_erased(content.combined([stored, found]), tombstones))
+    return int(content.without_erased(found, tombstones).num_rows)
+
+
+def _read(path: Path) -> pa.Table:
+    try:
+        rows = content.from_parquet(path.read_bytes())
+        rows.column("case_id")
+    except (pa.ArrowException, OSError, KeyError):
+        raise EvalstrataError(
+            f"{path} is damaged. Restore it from a copy, or delete it: a build rebuilds cases from "
+            "the source while that lasts, and answers can be imported again."
+        ) from None
+    return rows

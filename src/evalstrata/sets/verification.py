@@ -1,0 +1,53 @@
+"""Checks a frozen set's files, and then its redraw."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from evalstrata.errors import examples
+from evalstrata.sets.erasure import apply_tombstones
+from evalstrata.sets.folders import Shelf
+from evalstrata.sets.manifest_file import EditedError
+from evalstrata.sets.private import private_files
+
+
+class Verification(NamedTuple):
+    passed: bool
+    lines: list[str]
+
+
+def verify_set(shelf: Shelf, name: str, redraw: Callable[[dict[str, Any]], list[str]]) -> Verification:
+    """`redraw` builds the draw flow under a plan, and returns the differences that it found."""
+    try:
+        manifest = shelf.open(name).manifest
+        private_files(shelf, name).read_cases(manifest, shelf.tombstones)
+    except EditedError as edit:
+        return Verification(False, [f"{name} differs from what was frozen.", f"- {edit}"])
+    votes = shelf.folder(name).votes
+    for run in votes.runs():
+        votes.read(run)
+    apply_tombstones(shelf)
+
+    plan = shelf.open(name).plan.model_copy(update={"cases_path": shelf.plan.cases_path})
+    differences = redraw(plan.as_written())
+
+    # The build may have rebuilt private files, and found erased customers in them.
+    frozen, private = shelf.open(name), private_files(shelf, name)
+    stored = set(private.read_cases(manifest, shelf.tombstones)["case_id"].to_pylist())
+    if lacking := sorted(manifest.entries.keys() - frozen.erased - stored):
+        differences.append(
+            f"{private.cases_file} lacks {len(lacking):,} cases that the source cannot restore "
+            f"({examples(lacking)}). Rates and gates do without them. For exports, restore it from a copy."
+        )
+    if differences:
+        lines = [f"{name} cannot be drawn again as it was frozen. The set itself is unchanged."]
+        lines += [f"- {difference}" for difference in differences]
+    else:
+        lines = [
+            f"{name} is identical: today's data gives the same {len(frozen.cases()):,} cases in the same order, "
+            f"and the same shares as on {manifest.measured_on}."
+        ]
+    if stored:
+        lines.append(f"The manifest's checksum holds, and all {len(stored):,} stored rows match their hashes.")
+    if frozen.erased:
+        lines.append(f"Erased on request, and so not checked: {examples(sorted(frozen.erased))}.")
+    return Verification(not differences, lines)

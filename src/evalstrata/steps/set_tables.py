@@ -1,0 +1,147 @@
+"""Each set's slices, cases and overlaps as tables."""
+
+import json
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from evalstrata.sampling.rarity import one_in, uniform_miss_chance
+from evalstrata.sets import content
+from evalstrata.sets.eval_set import EvalSet, Role
+from evalstrata.sets.manifest import Slice
+from evalstrata.sets.private import private_files
+from evalstrata.steps.bridge import Relation, step, table_of
+from evalstrata.steps.sets import Status, read_sets
+from evalstrata.steps.settings import read_settings
+
+
+@dataclass(frozen=True)
+class SliceRow:
+    set_name: str
+    set_status: Status
+    slice: str
+    slice_order: int
+    about: str | None
+    authored: bool
+    redraw: str | None
+    conversations: int | None
+    discarded: int | None
+    discard_rule: str | None
+    discard_reason: str | None
+    excluded: int
+    erased: int
+    reads_outcome: str | None
+    measured_on: date
+    window_start: datetime
+    window_end: datetime
+    days_without_traffic: int
+    computed_target: int | None
+    target: int
+    cases: int
+    edge_cases: int
+    minutes_per_case: float
+    sampling_rate_label: str | None
+    uniform_miss_chance: float | None
+    heavy_customers: int
+    repeated_customers: int
+    severity: float
+    min_pass_rate: float | None
+
+
+@step
+def slices(sets: Relation) -> pa.Table:
+    rows = []
+    for row, eval_set in read_sets(sets).items():
+        sampled = sum(case.role == "sampled" for case in eval_set.cases())
+        quiet_days = len(eval_set.manifest.days_without_traffic)
+        rows += [
+            _slice_row(eval_set, drawn, order, row.redraw, sampled, quiet_days)
+            for order, drawn in enumerate(eval_set.manifest.slices, start=1)
+        ]
+    return table_of(SliceRow, rows)
+
+
+def _slice_row(
+    eval_set: EvalSet, drawn: Slice, order: int, redraw: str | None, sampled: int, quiet_days: int
+) -> SliceRow:
+    manifest, stratum = eval_set.manifest, eval_set.plan.stratum(drawn.name)
+    cases, entries = len(eval_set.counted(drawn)), {entry.case_id for entry in drawn.entries}
+    size = None if stratum.authored else drawn.conversations
+    return SliceRow(
+        set_name=eval_set.name,
+        set_status=eval_set.status,
+        slice=drawn.name,
+        slice_order=order,
+        about=stratum.about,
+        authored=stratum.authored,
+        redraw=redraw,
+        conversations=size,
+        discarded=None if stratum.authored else drawn.discarded,
+        discard_rule=stratum.discard.when if stratum.discard else None,
+        discard_reason=stratum.discard.why if stratum.discard else None,
+        excluded=len(entries & eval_set.excluded),
+        erased=len(entries & eval_set.erased),
+        reads_outcome=stratum.reads_outcome,
+        measured_on=manifest.measured_on,
+        window_start=manifest.plan.window.start,
+        window_end=manifest.plan.window.end,
+        days_without_traffic=quiet_days,
+        computed_target=drawn.computed_target,
+        target=drawn.target,
+        cases=cases,
+        edge_cases=len(eval_set.edge(drawn)),
+        minutes_per_case=eval_set.plan.minutes(stratum),
+        sampling_rate_label=one_in(size, cases) if size and cases else None,
+        uniform_miss_chance=uniform_miss_chance(size, eval_set.traffic, sampled) if size else None,
+        heavy_customers=drawn.heavy_customers,
+        repeated_customers=drawn.repeated_customers,
+        severity=stratum.severity,
+        min_pass_rate=stratum.min_pass_rate,
+    )
+
+
+class CaseRow(NamedTuple):
+    set_name: str
+    set_status: Status
+    case_order: int
+    case_id: str
+    conversation_id: str
+    slice: str
+    role: Role
+    weight: float | None
+    text: str | None
+
+
+@step
+def cases(settings: Relation, sets: Relation) -> pa.Table:
+    shelf = read_settings(settings).shelf()
+    rows = []
+    for row, eval_set in read_sets(sets).items():
+        texts = json.loads(row.texts or "{}")
+        if shelf.plan.include_text and eval_set.status == "frozen":
+            stored = private_files(shelf, row.set_name).read_cases(eval_set.manifest, shelf.tombstones)
+            texts = content.texts(stored)
+        rows += [
+            CaseRow(row.set_name, row.set_status, order, *case, texts.get(case.case_id))
+            for order, case in enumerate(eval_set.cases(), start=1)
+        ]
+    return table_of(CaseRow, rows)
+
+
+class OverlapRow(NamedTuple):
+    set_name: str
+    stratum: str
+    later_stratum: str
+    conversations: int
+
+
+@step
+def overlaps(sets: Relation) -> pa.Table:
+    rows = [
+        OverlapRow(eval_set.name, pair.stratum, pair.later_stratum, pair.conversations)
+        for eval_set in read_sets(sets).values()
+        for pair in eval_set.manifest.overlaps
+    ]
+    return table_of(OverlapRow, rows)

@@ -1,0 +1,1 @@
+"""Votes on cases, and the verdicts that they add up to."""

@@ -1,0 +1,1 @@
+"""Runs dbt in this process, and lends Python models to warehouses that have none."""
