@@ -40,3 +40,8 @@
 {% macro text_literal(text) %}{{ return(adapter.dispatch('text_literal', 'evalstrata')(text | string)) }}{% endmacro %}
 {% macro default__text_literal(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
 {% macro spark__text_literal(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'{% endmacro %}
+
+
+{% macro to_double(number) %}{{ return(adapter.dispatch('to_double', 'evalstrata')(number)) }}{% endmacro %}
+{% macro default__to_double(number) %}cast({{ number }} as double){% endmacro %}
+{% macro postgres__to_double(number) %}cast({{ number }} as double precision){% endmacro %}

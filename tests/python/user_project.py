@@ -161,7 +161,5 @@ class UserProject:
 
     def drawn(self, where="true"):
         """Conversation ids in the order drawn."""
-        return [
-            key
-            for (key,) in self.sql(f"select conversation_id from evalstrata__cases where {where} order by case_order")
-        ]
+        rows = self.sql(f"select conversation_id from evalstrata__cases where {where} order by case_order")
+        return [key for (key,) in rows]
