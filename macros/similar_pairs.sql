@@ -1,27 +1,232 @@
-{% macro similar_pairs(relation, id, block, text, threshold=0.6) %}
-with records as (
-    select {{ id }} as id, {{ block }} as block, {{ text }} as text
+{#-
+    The pairs of rows in one block whose texts have a pg_trgm similarity above the threshold, as one select
+    of id_a, id_b and similarity. docs/similar-pairs.md explains why the filters cannot lose a pair.
+-#}
+{% macro similar_pairs(relation, id=none, block=none, text=none, threshold=0.6) -%}
+
+{%- do evalstrata.check_pair_arguments(relation, {'id': id, 'block': block, 'text': text}, threshold) -%}
+
+{#- Above this many rows, finding each text's rarest trigrams costs less than visiting every pair. -#}
+{%- set large_block = 2000 -%}
+
+{#- Rounding to a 4-byte float can lift a score over the threshold, so the filters aim a little lower. -#}
+{%- set lowest_score = threshold - 0.000001 -%}
+{%- set unshared_of_one = '%.8f' % (1 - lowest_score) -%}
+{%- set unshared_of_both = '%.8f' % ((1 - lowest_score) / (1 + lowest_score)) -%}
+
+with rows_to_pair as (
+    select
+        {{ id }} as id,
+        {{ block }} as block,
+        cast({{ text }} as {{ dbt.type_string() }}) as text
     from {{ relation }}
-    where trim(cast({{ block }} as varchar)) <> ''
 ),
-padded as (
-    select text, {{ evalstrata.padded_words('text') }} as words from (select distinct text from records) as texts
+
+first_words as (
+    select id, block, text, split_part(text, ' ', 1) as first_word, split_part(text, ' ', 2) as second_word
+    from rows_to_pair
 ),
-trigrams as (
-    select distinct text, substr(words, unnest(range(1, length(words) - 1)), 3) as trigram from padded
+
+-- Words repeat far more than whole names do, so signatures are made per part and then combined.
+split_rows as {{ evalstrata.computed_once() }} (
+    select
+        id,
+        block,
+        text,
+        first_word,
+        second_word,
+        substr(text, length(first_word) + length(second_word) + 3) as rest
+    from first_words
 ),
-sets as (
-    select text, list(trigram) as trigrams, count(*) as size from trigrams where trigram not like '%  ' group by text
+
+parts as (
+    select distinct text
+    from (
+        select {{ evalstrata.array_rows(evalstrata.array_of('first_word, second_word, rest')) }} as text
+        from split_rows
+    ) as repeated_parts
 ),
-signed as (
-    select records.id, records.block, sets.trigrams, sets.size from records inner join sets on records.text = sets.text
+
+part_trigrams as (
+    select text, {{ evalstrata.array_rows('trigrams') }} as trigram
+    from ({{ evalstrata.trigram_sets('parts') }}) as part_sets
 ),
-counted as (
-    select a.id as id_a, b.id as id_b, len(list_intersect(a.trigrams, b.trigrams)) as shared, a.size + b.size as total
-    from signed as a inner join signed as b on a.block = b.block and a.id < b.id
+
+-- Each trigram sets one of 63 bits. The signatures of similar texts differ in no more bits
+-- than their two slacks add up to.
+part_signatures as {{ evalstrata.computed_once() }} (
+    select
+        text,
+        bit_or(cast(power(
+            2, (ascii(trigram) * 961 + ascii(substr(trigram, 2)) * 31 + ascii(substr(trigram, 3))) % 63
+        ) as bigint)) as signature,
+        cast(count(*) * {{ unshared_of_both }} as real) as slack
+    from part_trigrams
+    group by text
 ),
-scored as (
-    select id_a, id_b, cast(cast(shared / (total - shared) as real) as double) as similarity from counted
+
+block_sizes as (
+    select
+        block,
+        count(*) as row_count,
+        trim(both ' ' || chr(9) || chr(10) || chr(13) from cast(block as {{ dbt.type_string() }})) = '' as is_blank
+    from split_rows
+    group by block
+),
+
+unusual_blocks as (
+    select block, is_blank
+    from block_sizes
+    where is_blank or row_count > {{ large_block }}
+),
+
+signed_rows as {{ evalstrata.computed_once() }} (
+    select
+        split_rows.id,
+        split_rows.block,
+        split_rows.text,
+        split_rows.block is not null and unusual_blocks.block is null as in_small_block,
+        not unusual_blocks.is_blank as in_large_block,
+        coalesce(firsts.signature, 0) | coalesce(seconds.signature, 0) | coalesce(rests.signature, 0) as signature,
+        coalesce(firsts.slack, 0) + coalesce(seconds.slack, 0) + coalesce(rests.slack, 0) as slack
+    from split_rows
+    left join unusual_blocks on split_rows.block = unusual_blocks.block
+    left join part_signatures as firsts on split_rows.first_word = firsts.text
+    left join part_signatures as seconds on split_rows.second_word = seconds.text
+    left join part_signatures as rests on split_rows.rest = rests.text
+),
+
+small_block_rows as (
+    select id, block, signature, slack
+    from signed_rows
+    where in_small_block and signature <> 0
+),
+
+large_block_texts as (
+    select distinct text from signed_rows where in_large_block
+),
+
+large_block_trigrams as {{ evalstrata.computed_once() }} (
+    select text, trigram_count, {{ evalstrata.array_rows('trigrams') }} as trigram
+    from ({{ evalstrata.trigram_sets('large_block_texts') }}) as large_block_sets
+),
+
+trigram_frequencies as (
+    select trigram, count(*) as frequency
+    from large_block_trigrams
+    group by trigram
+),
+
+ranked_trigrams as (
+    select
+        large_block_trigrams.text,
+        large_block_trigrams.trigram,
+        large_block_trigrams.trigram_count,
+        row_number() over (
+            partition by large_block_trigrams.text
+            order by trigram_frequencies.frequency, large_block_trigrams.trigram
+        ) - 1 as rarer_trigrams
+    from large_block_trigrams
+    inner join trigram_frequencies on large_block_trigrams.trigram = trigram_frequencies.trigram
+),
+
+-- The rarest trigram that similar texts share is among the first few of both, and among even
+-- fewer, the probes, of the shorter one.
+large_block_prefixes as (
+    select
+        signed_rows.block,
+        signed_rows.signature,
+        signed_rows.slack,
+        ranked_trigrams.trigram,
+        ranked_trigrams.rarer_trigrams <= ranked_trigrams.trigram_count * {{ unshared_of_both }} as is_probe
+    from signed_rows
+    inner join ranked_trigrams on signed_rows.text = ranked_trigrams.text
+    where signed_rows.in_large_block
+        and ranked_trigrams.rarer_trigrams <= ranked_trigrams.trigram_count * {{ unshared_of_one }}
+),
+
+signature_pairs as (
+    {{ evalstrata.pairs_in_block('small_block_rows') }}
+    union all
+    {{ evalstrata.pairs_on_probe('large_block_prefixes') }}
+),
+
+close_signatures as (
+    select distinct
+        block,
+        least(signature_a, signature_b) as low_signature,
+        greatest(signature_a, signature_b) as high_signature
+    from signature_pairs
+    where {{ evalstrata.differing_bits('signature_a', 'signature_b') }} <= slack_a + slack_b
+),
+
+candidates as {{ evalstrata.computed_once() }} (
+    select lows.id as one_id, highs.id as other_id, lows.text as one_text, highs.text as other_text
+    from close_signatures
+    inner join signed_rows as lows
+        on close_signatures.block = lows.block and close_signatures.low_signature = lows.signature
+    inner join signed_rows as highs
+        on close_signatures.block = highs.block and close_signatures.high_signature = highs.signature
+    -- Rows with the same signature meet in both orders, and one is enough.
+    where lows.id < highs.id or (lows.id > highs.id and lows.signature <> highs.signature)
+),
+
+candidate_texts as (
+    select one_text as text from candidates
+    union
+    select other_text from candidates
+),
+
+candidate_sets as {{ evalstrata.computed_once() }} (
+    {{ evalstrata.trigram_sets('candidate_texts') }}
+),
+
+trigram_counts as (
+    select
+        candidates.one_id,
+        candidates.other_id,
+        {{ evalstrata.shared_trigrams('ones', 'others') }} as shared,
+        ones.trigram_count + others.trigram_count as total
+    from candidates
+    inner join candidate_sets as ones on candidates.one_text = ones.text
+    inner join candidate_sets as others on candidates.other_text = others.text
+),
+
+-- pg_trgm's score is a 4-byte float, which is why 3/5 is above 0.6.
+scores as (
+    select
+        one_id,
+        other_id,
+        {{ evalstrata.sorts_before('one_id', 'other_id') }} as in_order,
+        {{ evalstrata.as_double('cast(cast(shared as real) / cast(total - shared as real) as real)') }} as score
+    from trigram_counts
 )
-select id_a, id_b, similarity from scored where similarity > cast('{{ threshold }}' as double)
+
+select
+    case when in_order then one_id else other_id end as id_a,
+    case when in_order then other_id else one_id end as id_b,
+    score as similarity
+from scores
+where score > {{ evalstrata.as_double("'" ~ threshold ~ "'") }}
+{%- endmacro %}
+
+
+{% macro check_pair_arguments(relation, columns, threshold) %}
+    {% if not relation or not (relation is string or relation.identifier is defined) %}
+        {% do exceptions.raise_compiler_error(
+            "similar_pairs: the first argument must be a ref(), a source() or the name of a CTE."
+        ) %}
+    {% endif %}
+    {% for argument, column in columns.items() if column is not string or not column | trim %}
+        {% do exceptions.raise_compiler_error(
+            "similar_pairs: `" ~ argument ~ "` must be a column or an SQL expression, in quotes, as in "
+            ~ "id='account_id', block='postcode', text='full_name'."
+        ) %}
+    {% endfor %}
+    {% if threshold is boolean or threshold is not number or not 0 <= threshold < 1 %}
+        {% do exceptions.raise_compiler_error(
+            "similar_pairs: `threshold` must be a number from 0 up to but not including 1, such as 0.6, and is "
+            ~ ("the text '" ~ threshold ~ "'" if threshold is string else threshold) ~ "."
+        ) %}
+    {% endif %}
 {% endmacro %}

@@ -1,7 +1,40 @@
-{% macro padded_words(text) -%}
-    '  ' || regexp_replace(lower({{ text }}), '[^\pL\p{Nd}\p{Nl}{{ evalstrata.alphabetic_marks() }}]+', '  ', 'g') || ' '
+{#- pg_trgm's trigrams for each `text` of a CTE, as a select of text, words, trigrams and trigram_count. -#}
+{% macro trigram_sets(texts) -%}
+    select text, words, trigrams, {{ adapter.dispatch('array_size', 'evalstrata')('trigrams') }} as trigram_count
+    from (
+        select text, words, {{ adapter.dispatch('trigram_array', 'evalstrata')('words') }} as trigrams
+        from (
+            select text, '  ' || {{ adapter.dispatch('spaced_words', 'evalstrata')('text') }} || ' ' as words
+            from {{ texts }}
+        ) as padded_words
+    ) as trigram_arrays
 {%- endmacro %}
 
+{% macro default__array_size(array) %}cardinality({{ array }}){% endmacro %}
+
+{% macro duckdb__array_size(array) %}len({{ array }}){% endmacro %}
+
+
+{#- The text's words in lower case, two spaces apart. -#}
+{% macro duckdb__spaced_words(text) -%}
+    regexp_replace(lower({{ text }}), '[^\pL\p{Nd}\p{Nl}{{ evalstrata.alphabetic_marks() }}]+', '  ', 'g')
+{%- endmacro %}
+
+{#- Like pg_trgm, this follows the database's locale and not the column's collation. -#}
+{% macro postgres__spaced_words(text) -%}
+    regexp_replace(lower({{ text }} collate "default"), '[^[:alnum:]]+', '  ', 'g')
+{%- endmacro %}
+
+{#- Unlike pg_trgm, Spark would add a combining dot to a dotted I, and end a word with a final sigma. -#}
+{% macro spark__spaced_words(text) -%}
+    regexp_replace(lower(translate({{ text }}, 'İΣ', 'iσ')), r'[^\p{IsAlphabetic}\p{Nd}]+', '  ')
+{%- endmacro %}
+
+
+{#-
+    pg_trgm keeps the marks that Unicode calls Alphabetic, such as Indic vowel signs, and DuckDB's regular
+    expressions lack that property. These are their code points in Unicode 14, as in sampling/similarity.py.
+-#}
 {% macro alphabetic_marks() -%}
     {%- set ranges -%}
         345 5b0-5bd 5bf 5c1-5c2 5c4-5c5 5c7 610-61a 64b-657 659-65f 670 6d6-6dc 6e1-6e8 6ed 711-73f 7a6-7b0 816-817
@@ -24,6 +57,49 @@
         1e026-1e02a 1e947 1f130-1f149 1f150-1f169 1f170-1f189
     {%- endset -%}
     {%- for span in ranges.split() -%}
-        \x{ {{- span | replace('-', '}-\\x{') -}} }
+        {{ '\\x{' ~ span | replace('-', '}-\\x{') ~ '}' }}
     {%- endfor -%}
+{%- endmacro %}
+
+
+{#- An array of the distinct trigrams in padded words. One that ends in two spaces lies between words. -#}
+{% macro duckdb__trigram_array(words) -%}
+    list_filter(
+        list_transform(range(1, length({{ words }}) - 1), lambda place: substr({{ words }}, place, 3)),
+        lambda piece, place: instr({{ words }}, piece) = place and not suffix(piece, '  ')
+    )
+{%- endmacro %}
+
+{% macro postgres__trigram_array(words) -%}
+    array(
+        select distinct substr({{ words }}, place, 3)
+        from generate_series(1, length({{ words }}) - 2) as place
+        where substr({{ words }}, place + 1, 2) <> '  '
+    )
+{%- endmacro %}
+
+{% macro spark__trigram_array(words) -%}
+    array_distinct(filter(
+        transform(sequence(1, length({{ words }}) - 2), place -> substr({{ words }}, place, 3)),
+        piece -> not endswith(piece, '  ')
+    ))
+{%- endmacro %}
+
+
+{#- How many trigrams two texts share. Each argument names a row with `words` and `trigrams`. -#}
+{% macro shared_trigrams(a, b) -%}
+    {{ adapter.dispatch('shared_trigrams', 'evalstrata')(a, b) }}
+{%- endmacro %}
+
+{#- Several times faster than list_intersect. -#}
+{% macro duckdb__shared_trigrams(a, b) -%}
+    len(list_filter({{ a }}.trigrams, lambda piece: contains({{ b }}.words, piece)))
+{%- endmacro %}
+
+{% macro postgres__shared_trigrams(a, b) -%}
+    (select count(*) from unnest({{ a }}.trigrams) as piece where piece = any({{ b }}.trigrams))
+{%- endmacro %}
+
+{% macro spark__shared_trigrams(a, b) -%}
+    size(array_intersect({{ a }}.trigrams, {{ b }}.trigrams))
 {%- endmacro %}
