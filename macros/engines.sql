@@ -5,10 +5,12 @@
 {% macro duckdb__use_utc() %}set session TimeZone = 'UTC'{% endmacro %}
 {# Spark's zone is shared by every thread, so changing it would change the user's own models. #}
 {% macro spark__use_utc() -%}
-    select assert_true(
-        current_timezone() in ('UTC', 'Etc/UTC', 'GMT', 'Z', '+00:00'),
-        'evalstrata needs Spark in UTC. In the profile, set server_side_parameters: {spark.sql.session.timeZone: UTC}.'
-    )
+    {%- if execute and run_query('select current_timezone()')[0][0] not in ('UTC', 'Etc/UTC', 'GMT', 'Z', '+00:00') -%}
+        {%- do exceptions.raise_compiler_error(
+            'evalstrata needs Spark in UTC. In the profile, set server_side_parameters: {spark.sql.session.timeZone: UTC}.'
+        ) -%}
+    {%- endif -%}
+    select 1
 {%- endmacro %}
 
 
@@ -39,6 +41,7 @@
 
 {% macro text_literal(text) %}{{ return(adapter.dispatch('text_literal', 'evalstrata')(text | string)) }}{% endmacro %}
 {% macro default__text_literal(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
+{# Spark reads backslashes as escapes, and replaces ${name} even inside a literal. #}
 {% macro spark__text_literal(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'{% endmacro %}
 
 

@@ -36,7 +36,7 @@ cutoffs as (
 ),
 
 survivors as (
-    select
+    select /*+ broadcast(cutoffs) */
         cutoffs.stratum,
         digests.conversation_id,
         {{ evalstrata.rank_of_digest('digests.digest') }} as rank

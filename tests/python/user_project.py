@@ -17,7 +17,17 @@ REPO = Path(__file__).parents[2]
 # Each command gets a process of its own, forked from one that has paid for the imports.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
-    ["dbt.cli.main", "dbt.task.build", "dbt.adapters.duckdb", "pandas", "pyarrow.dataset", "scipy.special", "sqlglot"]
+    [
+        *(
+            "dbt.cli.main",
+            "dbt.task.build",
+            "dbt.adapters.duckdb",
+            "pandas",
+            "pyarrow.dataset",
+            "sqlglot.dialects.duckdb",
+        ),
+        *("evalstrata.steps.draw", "evalstrata.steps.score", "evalstrata.warehouse.invocation"),
+    ]
 )
 
 TRAFFIC = """

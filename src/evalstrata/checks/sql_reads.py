@@ -34,8 +34,9 @@ def analyse(sql: str, dialect: str, outcomes: Collection[str], known_columns: Co
         query = sqlglot.parse_one(sql, dialect=dialect)
     except (sqlglot.errors.SqlglotError, RecursionError):
         return Reads(frozenset(outcomes), opaque="SQL that cannot be parsed")
-    tables = {alias.name.lower() for alias in query.find_all(exp.TableAlias)}
-    tables |= {table.name.lower() for table in query.find_all(exp.Table)}
+    # The alias of a table function names its one value, not a row.
+    sources = [node for node in query.find_all(exp.Table, exp.Subquery, exp.CTE) if not isinstance(node.this, exp.Func)]
+    tables = {name.lower() for node in sources for name in (node.name, node.alias)}
     references = list(_references(query, tables))
     names = _with_aliases(references, set(outcomes))
     found = [(name, node) for name, node in references if name in names]

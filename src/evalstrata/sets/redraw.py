@@ -44,20 +44,27 @@ def compare(frozen: EvalSet, today: Manifest, source_rows: pa.Table, stored_rows
     """`source_rows` are today's rows of the frozen entries, and `stored_rows` those of the private file."""
     manifest = frozen.manifest
     filters = changed_filters(manifest, {drawn.name: drawn.sql or "" for drawn in today.slices})
-    arrivals, moves = _changed_counts(manifest, today)
+    arrivals, moves = _changed_counts(manifest, today, _known_to_be_gone(source_rows, stored_rows))
     cases = [line for drawn in manifest.slices for line in _changed_cases(drawn, today.slice(drawn.name))]
     edits = _changed_content(frozen, source_rows, stored_rows)
     causes = [f"The filter of {name} has changed since the freeze." for name in filters]
     if moves and not filters:
         causes = [
-            "No filter has changed, so the data that the filters read has: the conversations' columns, "
-            "or a model, macro or var that a stratum uses, such as accounts that were renamed."
+            "No filter has changed. Look at what the filters read: the conversations' columns, or a model, "
+            "macro or var that a stratum uses, such as accounts that were renamed."
         ]
     differences = arrivals + moves + cases + edits
     return Redraw("differs", causes + differences) if differences else Redraw("identical", [])
 
 
-def _changed_counts(frozen: Manifest, today: Manifest) -> tuple[list[str], list[str]]:
+def _known_to_be_gone(source_rows: pa.Table, stored_rows: pa.Table) -> Counter[str]:
+    """By day. These tell a loss and an arrival on one day from a move between strata."""
+    present = set(source_rows["case_id"].to_pylist())
+    gone = (row for case_id, row in content.by_case(stored_rows).items() if case_id not in present)
+    return Counter((content.as_text(row.get("started_at")) or "")[:10] for row in gone)
+
+
+def _changed_counts(frozen: Manifest, today: Manifest, gone: Counter[str]) -> tuple[list[str], list[str]]:
     """Conversations that came or went, and ones that seem to have moved between strata."""
     then, now = frozen.traffic_by_day, today.traffic_by_day
     arrivals: list[str] = []
@@ -68,8 +75,10 @@ def _changed_counts(frozen: Manifest, today: Manifest) -> tuple[list[str], list[
         for day in sorted({*drawn.days, *days}):
             old, new = drawn.days.get(day, NO_TRAFFIC), days.get(day, NO_TRAFFIC)
             change, days_change = new.conversations - old.conversations, now[day] - then[day]
-            if change * days_change > 0:
-                by_kind.setdefault("arrived late" if change > 0 else "vanished", {})[day] = abs(change)
+            if change > 0 and days_change + gone[str(day)] > 0:
+                by_kind.setdefault("arrived late", {})[day] = change
+            elif change < 0 and (days_change < 0 or gone[str(day)]):
+                by_kind.setdefault("vanished", {})[day] = -change
             elif change:
                 kind = "moved in or arrived late" if change > 0 else "moved out or vanished"
                 by_kind.setdefault(kind, {})[day] = abs(change)

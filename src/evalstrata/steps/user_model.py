@@ -66,8 +66,11 @@ class UserModel:
         return f"cast({value} as {exp.DataType.build('text').sql(self.settings.dialect)})"
 
     def has_id_among(self, conversation_ids: Iterable[str]) -> str:
-        literals = [exp.Literal.string(key).sql(self.settings.dialect) for key in conversation_ids]
-        return f"{self.text('conversation_id')} in ({', '.join(literals)})" if literals else "false"
+        literals = [exp.Literal.string(key) for key in sorted(conversation_ids)]
+        listed = exp.Tuple(expressions=literals).sql(self.settings.dialect, copy=False)
+        if self.settings.dialect == "spark":  # which replaces ${name} even inside a literal
+            listed = listed.replace("${", r"$\u007b")
+        return f"{self.text('conversation_id')} in {listed}" if literals else "false"
 
     def query(self, sql: str) -> pa.Table:
         return self.session.sql(sql).to_arrow_table()

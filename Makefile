@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEV_INSTALLED := .venv/.dev-installed
+
+.PHONY: build test lint clean
+
+# The demo's v2 is meant to be blocked, which is exit code 1.
+build: $(INSTALLED)
+	$(BIN)/dbt build --quiet
+	$(BIN)/evalstrata gate v2 || [ $$? -eq 1 ]
+
+test: $(DEV_INSTALLED) lint
+	$(BIN)/pytest --numprocesses auto --dist worksteal --quiet
+
+lint: $(DEV_INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint models tests/data
+
+clean:
+	rm -rf target logs demo.duckdb
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	touch $@
+
+$(DEV_INSTALLED): $(INSTALLED) tests/install_system_packages.sh
+	bash tests/install_system_packages.sh
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	touch $@
