@@ -49,7 +49,7 @@ parts as (
 
 part_trigrams as (
     select text, {{ evalstrata.array_rows('trigrams') }} as trigram
-    from ({{ evalstrata.trigram_sets('parts') }}) as part_sets
+    from ({{ evalstrata.with_trigrams('parts', 'text') }}) as part_sets
 ),
 
 -- Each trigram sets one of 63 bits. The signatures of similar texts differ in no more bits
@@ -103,12 +103,14 @@ small_block_rows as (
 ),
 
 large_block_texts as (
-    select distinct text from signed_rows where in_large_block
+    select distinct block, text, signature, slack
+    from signed_rows
+    where in_large_block
 ),
 
 large_block_trigrams as {{ evalstrata.computed_once() }} (
-    select text, trigram_count, {{ evalstrata.array_rows('trigrams') }} as trigram
-    from ({{ evalstrata.trigram_sets('large_block_texts') }}) as large_block_sets
+    select block, text, signature, slack, trigram_count, {{ evalstrata.array_rows('trigrams') }} as trigram
+    from ({{ evalstrata.with_trigrams('large_block_texts', 'block, text, signature, slack') }}) as large_block_sets
 ),
 
 trigram_frequencies as (
@@ -119,11 +121,13 @@ trigram_frequencies as (
 
 ranked_trigrams as (
     select
-        large_block_trigrams.text,
+        large_block_trigrams.block,
+        large_block_trigrams.signature,
+        large_block_trigrams.slack,
         large_block_trigrams.trigram,
         large_block_trigrams.trigram_count,
         row_number() over (
-            partition by large_block_trigrams.text
+            partition by large_block_trigrams.block, large_block_trigrams.text
             order by trigram_frequencies.frequency, large_block_trigrams.trigram
         ) - 1 as rarer_trigrams
     from large_block_trigrams
@@ -133,16 +137,9 @@ ranked_trigrams as (
 -- The rarest trigram that similar texts share is among the first few of both, and among even
 -- fewer, the probes, of the shorter one.
 large_block_prefixes as (
-    select
-        signed_rows.block,
-        signed_rows.signature,
-        signed_rows.slack,
-        ranked_trigrams.trigram,
-        ranked_trigrams.rarer_trigrams <= ranked_trigrams.trigram_count * {{ unshared_of_both }} as is_probe
-    from signed_rows
-    inner join ranked_trigrams on signed_rows.text = ranked_trigrams.text
-    where signed_rows.in_large_block
-        and ranked_trigrams.rarer_trigrams <= ranked_trigrams.trigram_count * {{ unshared_of_one }}
+    select block, signature, slack, trigram, rarer_trigrams <= trigram_count * {{ unshared_of_both }} as is_probe
+    from ranked_trigrams
+    where rarer_trigrams <= trigram_count * {{ unshared_of_one }}
 ),
 
 signature_pairs as (
@@ -151,7 +148,7 @@ signature_pairs as (
     {{ evalstrata.pairs_on_probe('large_block_prefixes') }}
 ),
 
-close_signatures as (
+close_signatures as {{ evalstrata.computed_once() }} (
     select distinct
         block,
         least(signature_a, signature_b) as low_signature,
@@ -160,36 +157,42 @@ close_signatures as (
     where {{ evalstrata.differing_bits('signature_a', 'signature_b') }} <= slack_a + slack_b
 ),
 
+paired_signatures as (
+    select distinct block, signature
+    from (
+        select block, {{ evalstrata.array_rows(evalstrata.array_of('low_signature, high_signature')) }} as signature
+        from close_signatures
+    ) as repeated_signatures
+),
+
+candidate_rows as (
+    select signed_rows.id, signed_rows.block, signed_rows.text, signed_rows.signature
+    from signed_rows
+    inner join paired_signatures
+        on signed_rows.block = paired_signatures.block and signed_rows.signature = paired_signatures.signature
+),
+
 candidates as {{ evalstrata.computed_once() }} (
-    select lows.id as one_id, highs.id as other_id, lows.text as one_text, highs.text as other_text
+    {{ evalstrata.with_trigrams('candidate_rows', 'id, block, signature') }}
+),
+
+-- Every signature has its candidates. Left joins only stop a planner from pairing them by block first.
+trigram_counts as {{ evalstrata.computed_once() }} (
+    select
+        lows.id as one_id,
+        highs.id as other_id,
+        {{ evalstrata.shared_trigrams('highs', 'lows') }} as shared,
+        lows.trigram_count + highs.trigram_count as total
     from close_signatures
-    inner join signed_rows as lows
+    left join candidates as lows
         on close_signatures.block = lows.block and close_signatures.low_signature = lows.signature
-    inner join signed_rows as highs
+    left join candidates as highs
         on close_signatures.block = highs.block and close_signatures.high_signature = highs.signature
     -- Rows with the same signature meet in both orders, and one is enough.
-    where lows.id < highs.id or (lows.id > highs.id and lows.signature <> highs.signature)
-),
-
-candidate_texts as (
-    select one_text as text from candidates
-    union
-    select other_text from candidates
-),
-
-candidate_sets as {{ evalstrata.computed_once() }} (
-    {{ evalstrata.trigram_sets('candidate_texts') }}
-),
-
-trigram_counts as (
-    select
-        candidates.one_id,
-        candidates.other_id,
-        {{ evalstrata.shared_trigrams('ones', 'others') }} as shared,
-        ones.trigram_count + others.trigram_count as total
-    from candidates
-    inner join candidate_sets as ones on candidates.one_text = ones.text
-    inner join candidate_sets as others on candidates.other_text = others.text
+    where case when close_signatures.low_signature = close_signatures.high_signature
+        then lows.id < highs.id
+        else lows.id <> highs.id
+    end
 ),
 
 -- pg_trgm's score is a 4-byte float, which is why 3/5 is above 0.6.

@@ -6,7 +6,7 @@
     {{ adapter.dispatch('pairs_in_block', 'evalstrata')(rows) }}
 {%- endmacro %}
 
-{% macro default__pairs_in_block(rows) -%}
+{% macro postgres__pairs_in_block(rows) -%}
     select a.block, a.signature as signature_a, a.slack as slack_a, b.signature as signature_b, b.slack as slack_b
     from {{ rows }} as a
     inner join {{ rows }} as b on a.block = b.block and a.id < b.id
@@ -36,13 +36,25 @@
     ) as block_members
 {%- endmacro %}
 
+{#- Spark copies a CTE's whole plan for each reader, so a self-join would double it. -#}
+{% macro spark__pairs_in_block(rows) -%}
+    select block, a.signature as signature_a, a.slack as slack_a, b.signature as signature_b, b.slack as slack_b
+    from (
+        select block, collect_list(struct(signature, slack)) as members
+        from {{ rows }}
+        group by block
+    ) as block_lists
+    lateral view posexplode(members) firsts as place, a
+    lateral view explode(slice(members, place + 2, size(members))) seconds as b
+{%- endmacro %}
 
-{#- Each probe with every row of its block and trigram, in the columns of pairs_in_block(). -#}
+
+{#- Each probe with every row of its block and trigram, itself included, in the columns of pairs_in_block(). -#}
 {% macro pairs_on_probe(rows) -%}
     {{ adapter.dispatch('pairs_on_probe', 'evalstrata')(rows) }}
 {%- endmacro %}
 
-{% macro default__pairs_on_probe(rows) -%}
+{% macro postgres__pairs_on_probe(rows) -%}
     select a.block, a.signature as signature_a, a.slack as slack_a, b.signature as signature_b, b.slack as slack_b
     from {{ rows }} as a
     inner join {{ rows }} as b on a.block = b.block and a.trigram = b.trigram
@@ -64,6 +76,18 @@
             group by block, trigram
         ) as trigram_lists
     ) as probes
+{%- endmacro %}
+
+{% macro spark__pairs_on_probe(rows) -%}
+    select block, a.signature as signature_a, a.slack as slack_a, b.signature as signature_b, b.slack as slack_b
+    from (
+        select block, collect_list(struct(signature, slack, is_probe)) as members
+        from {{ rows }}
+        group by block, trigram
+    ) as trigram_lists
+    lateral view explode(members) firsts as a
+    lateral view explode(members) seconds as b
+    where a.is_probe
 {%- endmacro %}
 
 

@@ -1,11 +1,15 @@
-{#- pg_trgm's trigrams for each `text` of a CTE, as a select of text, words, trigrams and trigram_count. -#}
-{% macro trigram_sets(texts) -%}
-    select text, words, trigrams, {{ adapter.dispatch('array_size', 'evalstrata')('trigrams') }} as trigram_count
+{#- A select of the given columns of a CTE, and the words, trigrams and trigram_count of its `text`. -#}
+{% macro with_trigrams(rows, columns) -%}
+    select
+        {{ columns }},
+        words,
+        trigrams,
+        {{ adapter.dispatch('array_size', 'evalstrata')('trigrams') }} as trigram_count
     from (
-        select text, words, {{ adapter.dispatch('trigram_array', 'evalstrata')('words') }} as trigrams
+        select {{ columns }}, words, {{ adapter.dispatch('trigram_array', 'evalstrata')('words') }} as trigrams
         from (
-            select text, '  ' || {{ adapter.dispatch('spaced_words', 'evalstrata')('text') }} || ' ' as words
-            from {{ texts }}
+            select {{ columns }}, '  ' || {{ adapter.dispatch('spaced_words', 'evalstrata')('text') }} || ' ' as words
+            from {{ rows }}
         ) as padded_words
     ) as trigram_arrays
 {%- endmacro %}
@@ -73,7 +77,7 @@
 {% macro postgres__trigram_array(words) -%}
     array(
         select distinct substr({{ words }}, place, 3)
-        from generate_series(1, length({{ words }}) - 2) as place
+        from generate_series(1, length({{ words }}) - 2) as places (place)
         where substr({{ words }}, place + 1, 2) <> '  '
     )
 {%- endmacro %}
@@ -97,7 +101,7 @@
 {%- endmacro %}
 
 {% macro postgres__shared_trigrams(a, b) -%}
-    (select count(*) from unnest({{ a }}.trigrams) as piece where piece = any({{ b }}.trigrams))
+    (select count(*) from unnest({{ a }}.trigrams) as pieces (piece) where piece = any({{ b }}.trigrams))
 {%- endmacro %}
 
 {% macro spark__shared_trigrams(a, b) -%}
