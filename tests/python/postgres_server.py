@@ -20,9 +20,7 @@ class PostgresServer:
     socket_dir: Path
 
     def connect(self) -> psycopg.Connection:
-        return psycopg.connect(
-            host=str(self.socket_dir), port=PORT, user=ROLE, dbname=DATABASE, autocommit=True
-        )
+        return psycopg.connect(host=str(self.socket_dir), port=PORT, user=ROLE, dbname=DATABASE, autocommit=True)
 
     def dbt_output(self, schema: str = "public") -> dict[str, object]:
         """The entry for this server under `outputs` in a profiles.yml."""

@@ -47,9 +47,7 @@ def similarity(a: str, b: str) -> float:
 def similarity_matrix(texts: Sequence[str]) -> NDArray[np.float64]:
     """The `similarity` of every text to every text."""
     numbers: dict[str, int] = {}
-    trigram_lists = [
-        sorted(numbers.setdefault(trigram, len(numbers)) for trigram in _trigrams(text)) for text in texts
-    ]
+    trigram_lists = [sorted(numbers.setdefault(trigram, len(numbers)) for trigram in _trigrams(text)) for text in texts]
     # The longest common subsequence of two sorted lists without repeats is their intersection.
     shared = cdist(trigram_lists, trigram_lists, scorer=LCSseq.similarity, dtype=np.float32)
     sizes = np.array([len(trigrams) for trigrams in trigram_lists], dtype=np.float32)
