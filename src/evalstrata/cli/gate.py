@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from evalstrata.cli.options import SAID_NO, in_project, set_option
+from evalstrata.collector import paused_collector
 
 if TYPE_CHECKING:
     from evalstrata.project import Project
@@ -22,6 +23,7 @@ OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--json", "json_file", type=OUTPUT_FILE, help="Also write the decision as JSON.")
 @click.option("--junit", "junit_file", type=OUTPUT_FILE, help="Also write it as JUnit XML.")
 @click.option("--markdown", "markdown_file", type=OUTPUT_FILE, help="Also write it as Markdown.")
+@paused_collector()
 def gate(
     project: "Project",
     run: str,

@@ -1,5 +1,6 @@
 """The release decision. Gates come from the plan, so a slice without verdicts still has its gate."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -62,7 +63,7 @@ def judge(eval_set: EvalSet, run: Run, baseline: Run | None, today: date) -> lis
         every_case += case_ids
         power = gate_power(eval_set, drawn, baseline.verdicts if baseline else {})
         if floor := eval_set.plan.stratum(drawn.name).min_pass_rate:
-            finding = _floor(floor, case_ids, run.verdicts, _taken_whole(eval_set, drawn, run.verdicts))
+            finding = _floor(floor, case_ids, run.verdicts, _has_too_few(eval_set, drawn, case_ids))
             gates.append(
                 replace(
                     gate("floor", drawn.name, finding),
@@ -90,13 +91,15 @@ def judge(eval_set: EvalSet, run: Run, baseline: Run | None, today: date) -> lis
     return gates if eval_set.status == "frozen" else [_as_draft(each) for each in gates]
 
 
-def _taken_whole(eval_set: EvalSet, drawn: Slice, verdicts: Verdicts) -> bool:
-    counted = {entry.case_id for entry in eval_set.counted(drawn, verdicts)}
+def _has_too_few(eval_set: EvalSet, drawn: Slice, case_ids: Sequence[str]) -> bool:
+    """A small slice is enough where it is all that the stratum has."""
+    if len(case_ids) >= FEWEST_CASES:
+        return False
     left = {entry.case_id for entry in drawn.order} & (eval_set.erased | eval_set.excluded)
-    return len(counted | left) >= drawn.conversations
+    return len(left.union(case_ids)) < drawn.conversations
 
 
-def _floor(floor: float, case_ids: Sequence[str], verdicts: Verdicts, taken_whole: bool) -> Finding:
+def _floor(floor: float, case_ids: Sequence[str], verdicts: Verdicts, too_few: bool) -> Finding:
     cases = len(case_ids)
     if not cases:
         return Finding("incomplete", f"The slice has no cases to hold to its floor of {floor:g}.")
@@ -104,7 +107,7 @@ def _floor(floor: float, case_ids: Sequence[str], verdicts: Verdicts, taken_whol
     missing = sum(case_id not in verdicts for case_id in case_ids)
     passes, least = cases - len(failed) - missing, Fraction(str(floor)) * cases
     detail = f"{passes}/{cases} pass against a floor of {floor:g}{_lacking(missing)}."
-    if cases < FEWEST_CASES and not taken_whole:
+    if too_few:
         return Finding("incomplete", f"{detail} A floor needs {FEWEST_CASES} cases: raise the target.", failed)
     if passes >= least:
         return Finding("pass", detail, failed)
@@ -115,19 +118,16 @@ def _regression(case_ids: Sequence[str], run: Run, baseline: Run, level: float) 
     if not baseline.verdicts:
         return Finding("incomplete", f"The baseline {baseline.name} has no verdicts in this set.")
 
-    def flips(assumed: bool) -> tuple[int, int]:
-        """Cases that broke and that were fixed, with each missing verdict taken for or against the run."""
-        pairs = [(baseline.verdicts.get(key, not assumed), run.verdicts.get(key, assumed)) for key in case_ids]
-        return pairs.count((True, False)), pairs.count((False, True))
-
-    known = [(key, baseline.verdicts.get(key), run.verdicts.get(key)) for key in case_ids]
-    broke = [key for key, before, after in known if before and after is False]
-    fixed = sum(before is False and after is True for _, before, after in known)
-    missing = sum(before is None or after is None for _, before, after in known)
+    pairs = list(zip(map(baseline.verdicts.get, case_ids), map(run.verdicts.get, case_ids), strict=True))
+    seen = Counter(pairs)
+    broke = [case_id for case_id, pair in zip(case_ids, pairs, strict=True) if pair == (True, False)]
+    fixed, missing = seen[False, True], sum(count for pair, count in seen.items() if None in pair)
+    could_break = seen[True, None] + seen[None, False] + seen[None, None]
+    could_mend = seen[False, None] + seen[None, True] + seen[None, None]
     detail = f"{len(broke)} broke and {fixed} were fixed since {baseline.name}{_lacking(missing)}."
-    if sign_test(*flips(assumed=True)) <= level:
+    if sign_test(len(broke), fixed + could_mend) <= level:
         return Finding("fail", detail, broke)
-    if sign_test(*flips(assumed=False)) <= level:
+    if sign_test(len(broke) + could_break, fixed) <= level:
         return Finding("incomplete", detail, broke)
     if len(broke) - fixed >= NOTABLE_NET_DROP:
         return Finding("pass", f"{detail} That could be chance, but is worth a look.", broke)

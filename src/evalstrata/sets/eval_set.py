@@ -49,13 +49,19 @@ class EvalSet:
         total, authored = self.traffic, {stratum.name for stratum in self.plan.authored}
         return {s.name: s.conversations / total for s in self.manifest.slices if s.name not in authored}
 
+    @cached_property
+    def _left(self) -> frozenset[str]:
+        return self.excluded | self.erased
+
     def counted(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
         """The cases behind a slice's rate, for a run with these verdicts.
 
         A case that left is replaced by the next of the reserve. It stays where that would rewrite
         a result: an erased case in a run that has its verdict, an excluded one in a run it failed.
         """
-        staying = (entry for entry in drawn.order if self._stays(entry.case_id, verdicts))
+        staying = (
+            entry for entry in drawn.order if entry.case_id not in self._left or self._stays(entry.case_id, verdicts)
+        )
         return list(islice(staying, drawn.target))
 
     def edge(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from dbt.events.types import JinjaLogInfo, JinjaLogWarning
 from dbt_common.events.functions import fire_event, warn_or_error
 
+from evalstrata.collector import paused_collector
 from evalstrata.errors import EvalstrataError
 
 ARROW_TYPES = {
@@ -52,7 +53,8 @@ def step(function: Callable[..., pa.Table]) -> Callable[..., pa.Table]:
     @wraps(function)
     def run(*args: Any, **kwargs: Any) -> pa.Table:
         try:
-            return function(*args, **kwargs)
+            with paused_collector():
+                return function(*args, **kwargs)
         except EvalstrataError as error:
             raise Stopped(str(error)) from None
 

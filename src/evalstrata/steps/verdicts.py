@@ -1,9 +1,10 @@
 """Reads the verdicts model, and settles each run's verdicts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from evalstrata.errors import examples
@@ -13,9 +14,9 @@ from evalstrata.steps.bridge import Relation, Session, note, rows_of, step, tabl
 from evalstrata.steps.sets import read_sets
 from evalstrata.steps.settings import Settings, read_settings
 from evalstrata.steps.user_model import Node, UserModel
-from evalstrata.verdicts.from_model import RunVotes, VerdictRow, gather_votes, merged
+from evalstrata.verdicts.from_model import RunVotes, gather_votes, merged, open_cases
 from evalstrata.verdicts.inherited import inherited_votes
-from evalstrata.verdicts.votes import Vote, decide
+from evalstrata.verdicts.votes import Vote, decide, run_name
 
 
 class RunVerdicts(NamedTuple):
@@ -36,49 +37,62 @@ class RunVerdicts(NamedTuple):
 def settle(session: Session, settings: Relation, sets: Relation, verdict_source: Relation) -> pa.Table:
     given = read_settings(settings)
     shelf, eval_sets = given.shelf(), {each.name: each for each in read_sets(sets).values()}
-    rows = _model_rows(session, given, verdict_source, eval_sets)
-    from_model, unknown_sets = gather_votes(rows, eval_sets, given.plan.name)
-    if unknown_sets:
-        note(f"Ignored {unknown_sets.total():,} verdicts for sets that are not here: {examples(unknown_sets)}.")
-
-    settled = []
-    for name, eval_set in eval_sets.items():
-        new = {run: votes for (set_name, run), votes in from_model.items() if set_name == name}
-        inherited = inherited_votes(shelf, eval_set) if eval_set.status == "draft" else {}
-        stored = shelf.folders[name].votes.runs() if eval_set.status == "frozen" else []
-        for run in sorted({*new, *inherited, *stored}):
-            added = new.get(run, RunVotes())
-            if eval_set.status == "frozen":
-                verdicts = decide(_stored_with(shelf, name, run, added))
-            else:
-                verdicts = decide(merged(inherited.get(run, []), added.votes, run))
-            passed, failed = (" ".join(k for k, v in verdicts.items() if v is kind) for kind in (True, False))
-            settled.append(RunVerdicts(name, run, passed, failed, added.ignored))
+    from_model = _model_rows(session, given, verdict_source, eval_sets)
+    if unknown := sorted(from_model.keys() - eval_sets.keys()):
+        note(f"Ignored the verdicts model's rows for sets that are not here: {examples(unknown)}.")
+    settled = [row for name, each in eval_sets.items() for row in _settled(shelf, each, from_model.get(name, {}))]
     _say_what_needs_labels(eval_sets.get(given.plan.name), shelf, settled)
     return table_of(RunVerdicts, settled)
 
 
+def _settled(shelf: Shelf, eval_set: EvalSet, from_model: Mapping[str, pa.Table]) -> Iterator[RunVerdicts]:
+    is_frozen, case_ids = eval_set.status == "frozen", open_cases(eval_set)
+    inherited = {} if is_frozen else inherited_votes(shelf, eval_set)
+    stored = shelf.folders[eval_set.name].votes.runs() if is_frozen else []
+    for run in sorted({*from_model, *inherited, *stored}):
+        columns = from_model[run].to_pydict().values() if run in from_model else ()
+        added = gather_votes(run, zip(*columns, strict=True), case_ids)
+        if not run:  # blank rows
+            continue
+        if is_frozen:
+            verdicts = decide(_stored_with(shelf, eval_set.name, run_name(run), added))
+        else:
+            verdicts = decide(merged(inherited.get(run, []), added.votes, run_name(run)))
+        passed, failed = (" ".join([k for k, v in verdicts.items() if v is kind]) for kind in (True, False))
+        yield RunVerdicts(eval_set.name, run, passed, failed, added.ignored)
+
+
 def _model_rows(
     session: Session, settings: Settings, verdict_source: Relation, eval_sets: Mapping[str, EvalSet]
-) -> list[VerdictRow]:
-    """Rows for conversations in no set come back as counts, since a judge may have scored all traffic."""
+) -> dict[str, dict[str, pa.Table]]:
+    """By set and run. Rows for conversations in no set come as counts, since a judge may have scored all traffic."""
     described = json.loads(rows_of(verdict_source)[0]["description"])
     if not described:
         if settings.plan.verdicts:
             note(f"{settings.plan.verdicts} has not been built, so only the stored verdicts count.")
-        return []
+        return {}
     model = UserModel(session, settings, Node.model_validate(described))
     model.require(["run", "conversation_id", "verdict"], "every verdict needs")
     known = {entry.conversation_id for each in eval_sets.values() for entry in each.manifest.entries.values()}
-    set_name, run, key, grader, verdict = map(model.text, VerdictRow._fields[:5])
-    groups = f"case when {model.has_id_among(known)} then {key} when {key} is null then '' end"
-    sql = (
-        "select set_name, run, min(id), grader, verdict, count(*) from ("
-        f"select {set_name} as set_name, {run} as run, {key} as id, {grader} as grader, "
-        f"{verdict} as verdict, {groups} as known_id from {model.from_sql}"
-        ") as verdicts group by set_name, run, known_id, grader, verdict order by 1, 2, 3"
-    )
-    return [VerdictRow(*values) for values in model.values(sql)]
+    set_name, run, key, grader, verdict = map(model.text, ("set_name", "run", "conversation_id", "grader", "verdict"))
+    rows = model.query(f"""
+        select set_name, run, min(id) as id, grader, verdict, count(*) as copies
+        from (
+            select
+                coalesce(nullif(trim({set_name}), ''), '{settings.plan.name}') as set_name,
+                coalesce(trim({run}), '') as run, {key} as id, {grader} as grader, {verdict} as verdict,
+                case when {model.has_id_among(known)} then {key} when {key} is null then '' end as known_id
+            from {model.from_sql}
+        ) as verdicts
+        group by set_name, run, known_id, grader, verdict
+        order by set_name, run
+    """)
+    places = rows.select(["set_name", "run"]).append_column("place", pa.array(np.arange(rows.num_rows)))
+    votes = rows.drop_columns(["set_name", "run"])
+    by_run: dict[str, dict[str, pa.Table]] = {}
+    for each in places.group_by(["set_name", "run"]).aggregate([("place", "min"), ("place", "max")]).to_pylist():
+        by_run.setdefault(each["set_name"], {})[each["run"]] = votes[each["place_min"] : each["place_max"] + 1]
+    return by_run
 
 
 def _stored_with(shelf: Shelf, name: str, run: str, added: RunVotes) -> list[Vote]:

@@ -1,82 +1,59 @@
-"""Votes from the rows of the plan's `verdicts` model."""
+"""Votes from the rows of the plan's `verdicts` model, one run at a time."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from evalstrata import clock
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.sets.eval_set import EvalSet
-from evalstrata.verdicts.votes import HOW_TO_SPELL, Vote, alias, read_verdict, run_name
+from evalstrata.verdicts.votes import HOW_TO_SPELL, Vote, alias, read_verdict
+
+VerdictRow = tuple[str | None, str | None, str | None, int]
+"""A conversation id, a grader and a verdict as written, and how many rows are like this one."""
 
 
-class VerdictRow(NamedTuple):
-    """Rows that are alike come as one, with their number in `copies`."""
-
-    set_name: str | None
-    run: str | None
-    conversation_id: str | None
-    grader: str | None
-    verdict: str | None
-    copies: int = 1
-
-
-@dataclass
-class RunVotes:
-    votes: dict[tuple[str, str], Vote] = field(default_factory=dict)
+class RunVotes(NamedTuple):
+    votes: Mapping[tuple[str, str], Vote] = {}
     ignored: int = 0
 
 
-def case_ids_by_conversation(eval_set: EvalSet) -> dict[str, str]:
-    """An authored case goes before an excluded entry for the same conversation."""
-    entries = sorted(eval_set.manifest.entries.values(), key=lambda e: e.case_id not in eval_set.excluded)
-    return {entry.conversation_id: entry.case_id for entry in entries}
+def open_cases(eval_set: EvalSet) -> dict[str, str]:
+    """The case ids that take a verdict, by conversation. An excluded case does, since its failures count."""
+    entries = eval_set.manifest.entries
+    excluded = {entries[case_id].conversation_id: case_id for case_id in eval_set.excluded - eval_set.erased}
+    return excluded | {case.conversation_id: case.case_id for case in eval_set.cases()}
 
 
-def gather_votes(
-    rows: Iterable[VerdictRow], sets: Mapping[str, EvalSet], default_set: str
-) -> tuple[dict[tuple[str, str], RunVotes], Counter[str]]:
-    """The votes by set and run, and a count of the rows for each set name that is unknown."""
-    case_ids = {name: case_ids_by_conversation(eval_set) for name, eval_set in sets.items()}
-    cases = {name: {case.case_id for case in eval_set.cases()} for name, eval_set in sets.items()}
-    named_run, grader_alias, today = cache(run_name), cache(alias), str(clock.today())
-    gathered: dict[tuple[str, str], RunVotes] = {}
-    unknown_sets: Counter[str] = Counter()
-    problems = []
-    for row in rows:
+def gather_votes(run: str, rows: Iterable[VerdictRow], case_ids: Mapping[str, str]) -> RunVotes:
+    read, grader_alias, today = cache(read_verdict), cache(alias), str(clock.today())
+    votes: dict[tuple[str, str], Vote] = {}
+    ignored, problems = 0, []
+    for conversation_id, grader, written, copies in rows:
         try:
-            passed = read_verdict(row.verdict)
+            passed = read(written)
         except KeyError:
-            problems.append(f"{_place(row)}: {row.verdict!r:.30} is not a verdict. {HOW_TO_SPELL}.")
+            problems.append((conversation_id, f"{written!r:.30} is not a verdict. {HOW_TO_SPELL}"))
             continue
-        name = (row.set_name or "").strip() or default_set
-        if not ((row.run or "").strip() and row.conversation_id):
-            if passed is not None:
-                problems.append(f"{_place(row)}: a verdict needs both a run and a conversation_id.")
-            continue
-        if name not in sets:
-            unknown_sets[name] += row.copies
-            continue
-        run = gathered.setdefault((name, named_run(row.run)), RunVotes())
-        case_id = case_ids[name].get(row.conversation_id)
         if passed is None:
             continue
-        if case_id is None or not (case_id in cases[name] or case_id in sets[name].excluded):
-            run.ignored += row.copies
-            continue
-        vote = Vote(case_id, grader_alias(row.grader), passed, "model", recorded_on=today)
-        if run.votes.setdefault((case_id, vote.grader), vote).passed != passed:
-            problems.append(f"{_place(row)}: one grader says both pass and fail. Keep one of the rows.")
+        if not (run and conversation_id):
+            problems.append((conversation_id, "a verdict needs both a run and a conversation_id"))
+        elif conversation_id not in case_ids:
+            ignored += copies
+        else:
+            vote = Vote(case_ids[conversation_id], grader_alias(grader), passed, "model", False, "", today)
+            if votes.setdefault(vote[:2], vote).passed != passed:
+                problems.append((conversation_id, "one grader says both pass and fail. Keep one of the rows"))
     if problems:
-        raise EvalstrataError(f"The verdicts model has rows that cannot be used.\n{examples(problems, chr(10))}")
-    return gathered, unknown_sets
+        lines = examples((f"- run {run or None}, conversation_id {key}: {what}." for key, what in problems), "\n")
+        raise EvalstrataError(f"The verdicts model has rows that cannot be used.\n{lines}")
+    return RunVotes(votes, ignored)
 
 
 def merged(stored: Sequence[Vote], given: Mapping[tuple[str, str], Vote], run: str) -> list[Vote]:
     """The model corrects its own rows. Rows that it no longer has stay, since logs expire."""
-    votes = {(vote.case_id, vote.grader): vote for vote in stored}
+    votes = {vote[:2]: vote for vote in stored}
     for key, vote in given.items():
         known = votes.setdefault(key, vote)
         if known.passed == vote.passed:
@@ -88,7 +65,3 @@ def merged(stored: Sequence[Vote], given: Mapping[tuple[str, str], Vote], run: s
             )
         votes[key] = vote
     return list(votes.values())
-
-
-def _place(row: VerdictRow) -> str:
-    return f"- run {row.run}, conversation_id {row.conversation_id}"

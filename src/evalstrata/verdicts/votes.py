@@ -1,7 +1,7 @@
 """One vote per grader and case, and the majority that makes a verdict."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from hashlib import sha256
 from typing import Literal, NamedTuple
@@ -53,8 +53,8 @@ def run_name(written: str | None) -> str:
 
 def decide(votes: Iterable[Vote]) -> dict[str, bool]:
     """The majority's verdict on each case, or the adjudicators' if there are any. A tie has none."""
-    margins: Counter[str] = Counter()
-    rulings: Counter[str] = Counter()
+    margins: defaultdict[str, int] = defaultdict(int)
+    rulings: defaultdict[str, int] = defaultdict(int)
     for vote in votes:
         (rulings if vote.adjudicates else margins)[vote.case_id] += 1 if vote.passed else -1
     return {case_id: margin > 0 for case_id, margin in {**margins, **rulings}.items() if margin}
