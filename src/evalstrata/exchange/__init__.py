@@ -1,0 +1,1 @@
+"""Cases out to labellers and eval runners, and their verdicts and answers back."""
