@@ -56,8 +56,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] | No
 
 
 def first_bytes(path: Path) -> bytes:
-    if not 0 < path.stat().st_size <= LARGEST_FILE:
-        raise EvalstrataError(f"{path} is empty, or larger than the limit of 4 GiB. Save the rows that you need again.")
+    size = path.stat().st_size
+    if not size:
+        raise EvalstrataError(f"{path} is empty. Save it again.")
+    if size > LARGEST_FILE:
+        raise EvalstrataError(f"{path} is larger than the limit of 4 GiB. Keep only the rows and columns in use.")
     with path.open("rb") as file:
         return file.read(4)
 
@@ -193,6 +196,8 @@ def _from_delimited(wanted: _Wanted, text: str) -> Table:
     }
     starts = {separator: start for separator, top in tops.items() if (start := wanted.header_row(top)) is not None}
     if not starts:
+        if any(map(is_json, beginning.splitlines()[:MOST_TITLE_ROWS])):
+            raise EvalstrataError(f"{wanted.path} has other lines before its JSON. Remove them.")
         raise wanted.lacking(row for top in tops.values() for row in top)
     separator = max(starts, key=lambda each: len(tops[each][starts[each]]))
     header = tops[separator][starts[separator]]

@@ -40,6 +40,11 @@ def test_every_format_has_each_case_and_its_rubric_but_no_outcome(shop, argument
     assert shop.stored() == before
 
 
+def test_a_sheet_hides_context_that_the_plan_calls_an_outcome(shop):
+    shop.set_plan(plan() | {"outcome_columns": ["context"]})
+    assert {row["context"] for row in shop.exported()} == {""}
+
+
 def test_a_sheet_is_shuffled_the_same_way_each_time(shop):
     order = [row["case_id"] for row in shop.exported()]
     assert sorted(order) == sorted(shop.case_ids)

@@ -44,6 +44,8 @@ def test_promptfoo_gets_every_text_unchanged_and_only_checked_cases_get_verdicts
     expected = dict.fromkeys(TEXTS.keys() - {case_with("007")}, True) | {case_with("=1+1"): False}
     assert shop.verdicts("v1") == expected
     assert shop.answers("v1").items() >= TEXTS.items()
+    first = json.loads((shop.path / "results.json").read_text())["results"]["results"][0]
+    assert (first["metadata"]["slice"], first["metadata"]["weight"]) == ("legal", 1)
     graded = {entry["output"]: entry["rubric"] for entry in shop.records("graded.jsonl")}
     assert graded["{{ 2 + 2 }}"] == f"Rubric: {RUBRIC}\nExpected: {{{{ 2 + 2 }}}}"
     assert graded["file://x"] == f"Rubric: {RUBRIC}\nExpected: file://x"

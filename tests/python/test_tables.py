@@ -88,6 +88,7 @@ def test_optional_columns_come_only_if_present_and_none_takes_all(read):
         ('id,text\n1,a\n2,"b\n3,c\n', "row 3 has a stray or unclosed"),
         ('{"id": 1, "text": "a"}\n{"id": 2, "te', "not valid JSON.*line 2"),
         ('{"id": 1, "text": "a"}\n5\n', "row 2 is not a JSON object"),
+        ('# labels\n{"id": 1, "text": "a"}\n', "other lines before its JSON"),
         (b"PAR1 cut short", "not a readable Parquet"),
         (b"PK\x03\x04 cut short", "not a readable workbook"),
         (workbook(ana=[HEADER], ben=[HEADER]), "each of ana, ben"),

@@ -1,5 +1,6 @@
 """Stores a file's verdicts and answers as a run: all of them, or none."""
 
+import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -131,5 +132,5 @@ def _standing(eval_set: EvalSet, run: str, stored: Sequence[Vote]) -> list[str]:
     if tied := sorted({vote.case_id for vote in votes} - verdicts.keys()):
         lines.append(f"Tied, and missing until a verdict is imported with --adjudicate: {', '.join(tied)}.")
     if cases - verdicts.keys():
-        lines.append(f"To label the rest: evalstrata export FILE.xlsx --run {run} --missing")
+        lines.append(f"To label the rest: evalstrata export FILE.xlsx --run {shlex.quote(run)} --missing")
     return lines

@@ -24,14 +24,20 @@ PROVIDER_ERROR = 2
 CRASHED_CHECKS = ("Custom function threw error", "Python code execution failed", "Ruby code execution failed")
 
 
+class QuotingDumper(yaml.CSafeDumper):
+    """Quotes every text, since YAML versions disagree on which bare words are numbers."""
+
+
+QuotingDumper.add_representer(str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, '"'))
+
+
 def as_tests(cases: Sequence[ExportedCase], suffix: str) -> str:
     tests = [_test(case) for case in cases]
     if suffix == ".jsonl":
         return json_lines(tests)
     if suffix == ".json":
         return json.dumps(tests, indent=1) + "\n"
-    # Quoted throughout, since YAML versions disagree on which bare words are numbers.
-    return yaml.dump(tests, Dumper=yaml.CSafeDumper, sort_keys=False, default_style='"', allow_unicode=True)
+    return yaml.dump(tests, Dumper=QuotingDumper, sort_keys=False, allow_unicode=True)
 
 
 def _test(case: ExportedCase) -> dict[str, Any]:
