@@ -15,7 +15,7 @@ from evalstrata.project import Project
 from evalstrata.verdicts.agreement import agreement
 from evalstrata.verdicts.votes import Vote
 
-A, B, C, *_ = TEXTS
+A, B, C, *others = TEXTS
 
 
 def test_a_plain_table_decides_a_release_and_importing_it_again_changes_nothing(shop):
@@ -215,10 +215,11 @@ def test_label_studio_gives_each_persons_last_verdict_and_no_skips(shop):
     tasks = {
         A: [annotation(2, 1, "fail"), annotation(1, 1, "pass")],
         B: [annotation(3, {"id": 2, "email": "b@example.com"}, "pass"), annotation(4, 1, "fail", was_cancelled=True)],
-        C: [],
+        C: [annotation(5, 1, "pass", result=[])],
+        others[0]: [],
     }
     shop.write("full.json", json.dumps([{"data": {"case_id": key}, "annotations": tasks[key]} for key in tasks]))
-    shop.cli("import", "full.json", "--run", "v1").expect(0, "Label Studio", "skipped: 1")
+    shop.cli("import", "full.json", "--run", "v1").expect(0, "Label Studio", "skipped: 1", "named verdict: 1")
     flat = [(A, 1, 10, "fail"), (A, 1, 9, "pass"), (B, 2, 3, "pass")]
     table = [dict(zip(["case_id", "annotator", "annotation_id", "verdict"], row, strict=True)) for row in flat]
     shop.send(table, run="v2").expect(0, "Label Studio")

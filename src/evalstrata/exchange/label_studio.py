@@ -59,6 +59,8 @@ def read(tasks: Sequence[Record]) -> Results:
             person = annotation.get("completed_by")
             grader = cell_text(person.get("id") or person.get("email") if isinstance(person, dict) else person)
             result = blank._replace(grader=grader).with_verdict(_verdict(annotation))
+            if annotation and result.passed is None and not result.missing:
+                result = result._replace(missing="annotated without a choice named verdict")
             dated.append((_when(annotation.get("updated_at"), annotation.get("id")), result))
     return _latest(dated)
 
@@ -71,7 +73,7 @@ def from_flat_rows(results: Sequence[Result], rows: Sequence[Mapping[str, str]])
 def _verdict(annotation: Mapping[str, Any]) -> str:
     if annotation.get("was_cancelled"):  # a skip can still carry a choice
         return "skip"
-    fields = [field for field in annotation.get("result") or [] if field.get("from_name") == "verdict"]
+    fields = [field for field in annotation.get("result") or [] if field["from_name"].strip().lower() == "verdict"]
     return ", ".join(cell_text(choice) for field in fields for choice in field["value"]["choices"])
 
 
