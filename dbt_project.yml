@@ -10,8 +10,11 @@ flags:
 model-paths:
   - models/frame
   - models/marts
+  - models/audit
   - python_models
   - "{{ 'models/demo' if target.profile_name == 'evalstrata_demo' else 'none' }}"
+# The detectors sit in the library, which also runs them without dbt.
+macro-paths: [macros, src/evalstrata/audit/macros]
 seed-paths: ["{{ 'seeds' if target.profile_name == 'evalstrata_demo' else 'none' }}"]
 test-paths: [tests/data]
 

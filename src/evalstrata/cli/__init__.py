@@ -6,7 +6,7 @@ import traceback
 import click
 
 from evalstrata import __version__
-from evalstrata.cli import builds, erase, exchange, gate
+from evalstrata.cli import audit, builds, erase, exchange, gate
 from evalstrata.errors import EvalstrataError
 
 COULD_NOT_RUN = 2
@@ -21,7 +21,17 @@ def commands() -> None:
     """
 
 
-for command in (builds.build, builds.freeze, builds.verify, erase.erase, exchange.export, exchange.import_, gate.gate):
+for command in (
+    audit.audit,
+    audit.perturb,
+    builds.build,
+    builds.freeze,
+    builds.verify,
+    erase.erase,
+    exchange.export,
+    exchange.import_,
+    gate.gate,
+):
     commands.add_command(command)
 
 

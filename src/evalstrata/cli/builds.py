@@ -15,12 +15,17 @@ DRAW_FLOW = "+tag:evalstrata_draw"
 BOTH_FLOWS = f"{DRAW_FLOW} +tag:evalstrata_score"
 
 
+def _whole_job(dbt: "Dbt") -> str:
+    # dbt warns about a tag that selects nothing.
+    return BOTH_FLOWS + (" +tag:evalstrata_audit" if dbt.project.plan.audit else "")
+
+
 @click.command()
 @with_dbt
-@click.option("--select", default=BOTH_FLOWS, help="A dbt selection. Default: evalstrata, and all that it reads.")
-def build(dbt: "Dbt", select: str) -> None:
+@click.option("--select", help="A dbt selection. Default: evalstrata, and all that it reads.")
+def build(dbt: "Dbt", select: str | None) -> None:
     """Do the whole job, even on a warehouse that has no Python models."""
-    if not dbt.build("--select", select):
+    if not dbt.build("--select", select or _whole_job(dbt)):
         sys.exit(SAID_NO)
 
 
@@ -37,7 +42,7 @@ def freeze(dbt: "Dbt", set_name: str | None) -> None:
         shelf.open(name)
         click.echo(f"{name} is already frozen, and stays as it is.")
         return
-    dbt.build("--select", BOTH_FLOWS, evalstrata_freeze=True, evalstrata_gate=None)
+    dbt.build("--select", _whole_job(dbt), evalstrata_freeze=True, evalstrata_gate=None)
     click.echo(f"Froze {name} in {dbt.project.shelf().folder(name).path}.")
 
 

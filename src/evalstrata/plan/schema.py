@@ -20,6 +20,7 @@ from pydantic import (
 OTHER = "other"
 MOST_STRATA = 500
 MOST_CASES = 100_000
+MOST_PRODUCTS = 500
 LONGEST_WINDOW = timedelta(days=3660)
 CONTENT_COLUMNS = ("text", "messages", "context")
 
@@ -45,6 +46,8 @@ def _utc(value: object) -> datetime:
 
 Name = Annotated[str, AfterValidator(_plain_identifier)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Phrase = Annotated[Text, Field(max_length=60)]
+Pattern = Annotated[str, Field(min_length=1)]
 Moment = Annotated[datetime, BeforeValidator(_utc)]
 Count = Annotated[StrictInt, Field(ge=1, le=MOST_CASES)]
 Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
@@ -148,6 +151,49 @@ class Waiver(Section):
         return self
 
 
+class CustomDetector(Section):
+    name: Name
+    pattern: Pattern | None = None
+    sql: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_rule(self) -> Self:
+        if (self.pattern is None) == (self.sql is None):
+            raise ValueError("give either a `pattern`, or `sql` that reads the column `text`")
+        if self.name == "none":
+            raise ValueError("`none` is the cell where no detector fires. Choose another name")
+        return self
+
+
+class DetectorSettings(Section):
+    products: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
+    ordinary_words: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
+    foreign_words: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
+    id_pattern: Pattern | None = None
+    needs_id: Pattern | None = None
+    long_chars: Count | None = None
+    custom: Annotated[tuple[CustomDetector, ...], Field(max_length=20)] = ()
+
+    @field_validator("custom")
+    @classmethod
+    def _names_differ(cls, custom: tuple[CustomDetector, ...]) -> tuple[CustomDetector, ...]:
+        if len({detector.name for detector in custom}) < len(custom):
+            raise ValueError("a name is listed twice. Give each detector its own")
+        return custom
+
+
+class Audit(Section):
+    set: Name | None = None
+    cases: Text | None = None
+    dispositions: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if self.set and self.cases:
+            raise ValueError("give `set` or `cases`, not both")
+        return self
+
+
 class Plan(Section):
     name: Name
     seed: StrictInt
@@ -165,6 +211,8 @@ class Plan(Section):
     amends: Name | None = None
     exclude: tuple[Exclusion, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+    detectors: DetectorSettings | None = None
+    audit: Audit | None = None
     strata: Annotated[tuple[Stratum, ...], Field(max_length=MOST_STRATA + 1)]
 
     @field_validator("strata")

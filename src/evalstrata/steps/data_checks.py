@@ -19,6 +19,8 @@ def check_columns(source: Source) -> None:
         _check_type(conversations, "embedding", "a list of numbers", pa.types.is_nested)
     if plan.include_text:
         conversations.require(["text"], "`include_text` needs")
+    if plan.audit:
+        conversations.require(["text"], "`audit` needs")
     _check_type(conversations, "started_at", "a date or a timestamp", _is_moment)
     _check_id(conversations)
     for stratum in plan.strata[:-1]:

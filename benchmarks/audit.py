@@ -1,0 +1,92 @@
+"""The audit's speed on the generated pair, beside cells counted row by row in pandas.
+
+    python benchmarks/audit.py [--hint3 REAL.parquet CASES.parquet ...]
+
+With --hint3, it also audits HINT3's real queries (`text`, `intent`) against each file of cases.
+"""
+
+import argparse
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from evalstrata.audit.cells import compare, count_cells
+from evalstrata.audit.detectors import Detectors
+from evalstrata.audit.run import audit_texts
+from evalstrata.audit.settings_files import read_yaml
+from evalstrata.plan.schema import DetectorSettings
+
+PAIR = Path(__file__).parents[1] / "examples/audit_pair"
+MESSAGES = 1_000_000
+
+
+def timed(label: str, work: Callable[[], object]) -> tuple[float, float]:
+    cpu, wall = sum(os.times()[:4]), time.perf_counter()
+    work()
+    cpu, wall = sum(os.times()[:4]) - cpu, time.perf_counter() - wall
+    print(f"{label:<58}{wall:7.2f} s {cpu:7.2f} CPU s")
+    return wall, cpu
+
+
+def whole_command() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, PAIR / "generate.py", folder], check=True)
+        command = [sys.executable, "-m", "evalstrata", "audit", "--detectors", PAIR / "detectors.yml"]
+        command += ["--real", f"{folder}/generated_real.csv", "--synthetic", f"{folder}/generated_synthetic.csv"]
+        timed(
+            "the command, 2,000 a side (target: 5 s)", lambda: subprocess.run(command, check=True, capture_output=True)
+        )
+
+
+def a_million() -> None:
+    pair = runpy.run_path(str(PAIR / "generate.py"))
+    real = [row["text"] for row in pair["real_messages"](MESSAGES)]
+    cases = [row["text"] for row in pair["synthetic_messages"](2000)]
+    texts = pa.array(real, pa.large_string())
+    detectors = Detectors(read_yaml(PAIR / "detectors.yml", DetectorSettings, {}))
+    counts: dict[int, int] = {}
+
+    def cells() -> None:
+        counts.update(count_cells(detectors.cells(texts)))
+        compare(counts, count_cells(detectors.cells(cases)), detectors)
+
+    ours = timed(f"detectors and cells, 1 M messages of {texts.nbytes / MESSAGES - 8:.0f} bytes", cells)
+    found = detectors.cells(texts).to_numpy()
+    flags = pd.DataFrame({name: found & detectors.cell([name]) > 0 for name in detectors.names})
+
+    def row_wise() -> None:
+        keys = flags.astype(int).astype(str).agg("".join, axis=1)
+        assert {int(key[::-1], 2): count for key, count in keys.value_counts().items()} == counts
+
+    theirs = timed("row-wise pandas, cells alone, given the detectors' answers", row_wise)
+    print(f"  {theirs[0] / ours[0]:.0f}x faster (target: 20x), on {theirs[1] / ours[1]:.0f}x less CPU")
+    timed("the whole audit of 1 M, discriminator on its sample", lambda: audit_texts(real, cases, detectors))
+
+
+def hint3(real_file: Path, *case_files: Path) -> None:
+    real = pd.read_parquet(real_file)
+    out_of_scope = (real.intent == "NO_NODES_DETECTED").groupby(real.text).mean() > 0.5
+    for file in case_files:
+        audit = audit_texts(real.text.tolist(), pd.read_parquet(file).text.tolist(), Detectors())
+        found, top = audit.findings, [unlike.message.text for unlike in audit.discrimination.least_like]
+        print(
+            f"{file.name}: {out_of_scope[top].sum()} of the top {len(top)} out of scope, AUC {found.auc} and "
+            f"{found.auc_without_style} without style, {found.uncovered_share:.1%} uncovered"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hint3", nargs="+", type=Path, metavar="FILE")
+    if files := parser.parse_args().hint3:
+        hint3(*files)
+    whole_command()
+    a_million()

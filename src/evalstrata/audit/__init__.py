@@ -1,0 +1,1 @@
+"""The coverage audit: which combinations in real traffic a set never contains."""

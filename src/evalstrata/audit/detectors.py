@@ -1,0 +1,107 @@
+"""Runs the detectors' macros without dbt: plain Jinja renders them, and DuckDB runs the SQL."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import duckdb
+import jinja2
+import pyarrow as pa
+
+from evalstrata.audit.messages import Message
+from evalstrata.errors import EvalstrataError
+from evalstrata.plan.schema import DetectorSettings
+
+BLANK = -1
+"""In place of a cell, for a text that holds nothing."""
+NEEDED_SETTINGS = {"misspelled_product": "products", "missing_id": "id_pattern"}
+ROWS_PER_BATCH = 30_000
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@cache
+def load_macros(engine: str = "duckdb", text_literal: Callable[[str], str] = _quoted) -> Any:
+    """What `evalstrata.` is in dbt, for the macros beside this file."""
+    macros = SimpleNamespace(text_literal=text_literal)
+
+    def dispatch(name: str, package: str) -> Any:
+        return getattr(macros, f"{engine}__{name}", None) or getattr(macros, f"default__{name}")
+
+    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
+    environment.globals |= {"evalstrata": macros, "adapter": SimpleNamespace(dispatch=dispatch)}
+    for path in (Path(__file__).parent / "macros").glob("*.sql"):
+        vars(macros).update(vars(environment.from_string(path.read_text(encoding="utf-8")).module))
+    return macros
+
+
+@dataclass(frozen=True)
+class Detectors:
+    """A cell is a number, with a bit for each of `names`."""
+
+    settings: DetectorSettings = field(default_factory=DetectorSettings)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return str(load_macros().detector_names(self._written)).split()
+
+    @cached_property
+    def off(self) -> dict[str, str]:
+        """The detectors that cannot run, each with the setting that it lacks."""
+        return {name: key for name, key in NEEDED_SETTINGS.items() if not self._conditions[name]}
+
+    def names_in(self, cell: int) -> list[str]:
+        return [name for bit, name in enumerate(self.names) if cell >> bit & 1]
+
+    def label(self, cell: int) -> str:
+        return "+".join(self.names_in(cell)) or "none"
+
+    def cell(self, names: Collection[str]) -> int:
+        return sum(1 << bit for bit, name in enumerate(self.names) if name in names)
+
+    def cells(self, texts: Sequence[str | None] | pa.Array) -> pa.ChunkedArray:
+        return self._select(self._cell_sql, texts)
+
+    def messages(self, texts: Mapping[str, str | None]) -> list[Message]:
+        """From texts by their keys."""
+        cells = self.cells(list(texts.values())).to_pylist()
+        return [Message(text or "", key, cell) for (key, text), cell in zip(texts.items(), cells, strict=True)]
+
+    def without_ids(self, texts: Sequence[str]) -> list[str]:
+        return list(self._select(load_macros().regex_blank("text", self.settings.id_pattern), texts).to_pylist())
+
+    @cached_property
+    def _written(self) -> dict[str, Any]:
+        return self.settings.model_dump(exclude_none=True)
+
+    @cached_property
+    def _conditions(self) -> dict[str, str]:
+        return {name: load_macros().detector_sql(name, self._written, "text") for name in self.names}
+
+    @cached_property
+    def _cell_sql(self) -> str:
+        # One at a time, so that a fault is put down to its setting.
+        patterns = {key: getattr(self.settings, key) for key in ("id_pattern", "needs_id")}
+        trials = {key: load_macros().regex_matches("text", pattern) for key, pattern in patterns.items() if pattern}
+        for name, sql in (trials | {own.name: self._conditions[own.name] for own in self.settings.custom}).items():
+            self._select(sql, ["trial"], name)
+        return str(load_macros().cell_sql(self._written))
+
+    def _select(self, sql: str, texts: Sequence[str | None] | pa.Array, subject: str = "A detector") -> pa.ChunkedArray:
+        # DuckDB gives each batch to one thread.
+        batches = pa.table({"text": pa.array(texts, pa.large_string())}).to_batches(ROWS_PER_BATCH)
+        try:
+            with duckdb.connect() as connection:
+                connection.register("messages", pa.Table.from_batches(batches, pa.schema({"text": pa.large_string()})))
+                return connection.sql(f"select {sql} from messages").to_arrow_table().column(0)
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise EvalstrataError(
+                f"{subject} cannot run on DuckDB: {cause}. Correct it in the detectors' settings. "
+                "A pattern has no lookaround or back-reference, and SQL reads only the column `text`."
+            ) from None

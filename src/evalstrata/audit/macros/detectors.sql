@@ -1,0 +1,137 @@
+{# The detectors. dbt reads this folder, and so does the library with plain Jinja, so a macro here only writes text.
+
+   Patterns keep to what RE2, PostgreSQL and Java read alike: no \b, \w, \s, \d, \p, lookaround or bare dot. #}
+
+{% macro detector_names(settings) -%}
+    {%- set built_in = [
+        'two_intent', 'pasted_error', 'misspelled_product', 'missing_id', 'correction', 'mixed_lang', 'allcaps', 'long'
+    ] -%}
+    {%- set custom = settings.custom | select('mapping') | selectattr('name', 'string') if settings.custom is iterable else [] -%}
+    {{ (built_in + custom | map(attribute='name') | list) | unique(case_sensitive=true) | join(' ') }}
+{%- endmacro %}
+
+
+{% macro detector_sql(name, settings, text) -%}
+    {#- A condition that is never null, or nothing if the detector lacks its settings. -#}
+    {%- set own = settings.custom | select('mapping') | selectattr('name', 'eq', name) | first if settings.custom is iterable -%}
+    {%- set condition -%}
+        {%- if own is mapping and own.get('pattern') is string -%} {{ evalstrata.regex_matches(text, own.pattern) }}
+        {%- elif own is mapping -%} {{ '(\n' ~ own.sql ~ '\n)' if own.get('sql') is string }}
+        {%- elif name == 'two_intent' -%} {{ evalstrata.two_intent_sql(text) }}
+        {%- elif name == 'pasted_error' -%} {{ evalstrata.pasted_error_sql(text, settings) }}
+        {%- elif name == 'misspelled_product' -%} {{ evalstrata.misspelled_product_sql(text, settings) }}
+        {%- elif name == 'missing_id' -%} {{ evalstrata.missing_id_sql(text, settings) }}
+        {%- elif name == 'correction' -%} {{ evalstrata.correction_sql(text) }}
+        {%- elif name == 'mixed_lang' -%} {{ evalstrata.mixed_lang_sql(text, settings) }}
+        {%- elif name == 'allcaps' -%} {{ evalstrata.allcaps_sql(text) }}
+        {%- elif name == 'long' -%} length({{ text }}) > {{ (settings.get('long_chars') or 600) | int }}
+        {%- endif -%}
+    {%- endset -%}
+    {{ 'coalesce(' ~ condition | trim ~ ', false)' if condition | trim }}
+{%- endmacro %}
+
+
+{% macro cell_sql(settings) -%}
+    {#- The cell of `text` as a number, with a bit per detector. A blank text is in no cell, and gets -1. -#}
+    case when {{ evalstrata.has_text('text') }} then 0
+    {%- for name in evalstrata.detector_names(settings).split() %}
+        {%- set condition = evalstrata.detector_sql(name, settings, 'text') %}
+        {%- if condition %}
+        + case when {{ condition }} then {{ 2 ** loop.index0 }} else 0 end  -- {{ name }}
+        {%- endif %}
+    {%- endfor %}
+    else -1 end
+{%- endmacro %}
+
+
+{% macro has_text(text) -%}
+    {{ evalstrata.regex_matches(text, '[^ \\t\\r\\n]') }}
+{%- endmacro %}
+
+
+{% macro two_intent_sql(text) -%}
+    {%- set letter = evalstrata.letters() -%}
+    {%- set second_question = '[?][^?' ~ letter ~ ']*[' ~ letter ~ '][^?]*[?]' -%}
+    {%- set added_sentence = '[' ~ letter ~ ') ][.?!;\\n—–][ \\r\\n]*(?:also|additionally|separately|secondly)[ ,]' -%}
+    {#- These count only with room for a first request before them. -#}
+    {%- set added_request = evalstrata.any_word([
+        'and also', 'and (?:can|could|will|would) (?:you|u|i)', 'and (?:how|what|where) (?:is|are|do|does|can|about|much|many)',
+        '(?:another|second) (?:question|thing|issue)', 'one (?:more|other) (?:question|thing)'
+    ]) -%}
+    {{ evalstrata.regex_matches(text, [second_question, added_sentence, '[^\\n]{12}' ~ added_request] | join('|'), true) }}
+{%- endmacro %}
+
+
+{% macro pasted_error_sql(text, settings) -%}
+    {%- set signs = [
+        'Traceback', 'TRACEBACK', 'traceback [(]', '[A-Za-z](?:Error|Exception|error:|ERROR:)', '0[xX][0-9a-fA-F]{4}',
+        '(?:[Ee]rror|ERROR|HTTP|http)(?: [Cc]ode| CODE)?(?:: | |:| #)[A-Za-z]?[0-9]{3}', '(?:[Ee]rror|ERROR|FATAL): ?[A-Za-z]',
+        'ERR_[A-Z]', '[.](?:py|js|java|php|rb|cs|go|ts):[0-9]',
+        '[=_{(\\[][^.?!\\n]{0,80}\\n[^=_{(\\[\\n]*[=_{(\\[][^\\n]*\\n[^=_{(\\[\\n]*[=_{(\\[]'
+    ] -%}
+    {#- Eight or more hex digits, with both a letter and a figure: figures alone are an order or a phone number. -#}
+    {%- set mixes = [] -%}
+    {%- for run in range(1, 8) -%}
+        {%- set start, rest = '{' ~ run ~ ',}' if run == 7 else '{' ~ run ~ '}', '[0-9a-f]{' ~ (7 - run) ~ ',}' -%}
+        {%- do mixes.extend(['[0-9]' ~ start ~ '[a-f]' ~ rest, '[a-f]' ~ start ~ '[0-9]' ~ rest]) -%}
+    {%- endfor -%}
+    {%- set pattern = (signs + [evalstrata.any_word(mixes)]) | join('|') -%}
+    {%- if settings.get('id_pattern') is string -%}
+        {{ evalstrata.matches_outside(text, pattern, evalstrata.regex_blank(text, settings.id_pattern)) }}
+    {%- else -%}
+        {{ evalstrata.regex_matches(text, pattern) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro missing_id_sql(text, settings) -%}
+    {%- if settings.get('id_pattern') is string -%}
+        {%- set about_one = evalstrata.any_word([
+            '(?:my|our|this|that) (?:last |latest |recent )?(?:order|parcel|package|shipment|delivery|refund|return|'
+            ~ 'booking|reservation|invoice|ticket|claim)s?', 'order status', 'i (?:have |had )?(?:ordered|booked)'
+        ]) -%}
+        case when {{
+            evalstrata.regex_matches(text, settings.needs_id) if settings.get('needs_id') is string
+            else evalstrata.regex_matches(text, about_one, true)
+        }} then not {{ evalstrata.regex_matches(text, settings.id_pattern) }} end
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro correction_sql(text) -%}
+    {%- set opening = '^ *(?:no+|nope|sorry|oops|wait)[,.!—– -]+(?:not that|not the|i mean|actually|wait|wrong)(?:[ ,.!]|$)' -%}
+    {%- set phrases = evalstrata.any_word([
+        'i meant', 'i (?:already |just )?(?:said|told you)', 'not what i (?:asked|meant|said)', 'scratch that', 'my mistake',
+        "i did(?: not|n['’]?t) (?:mean|say)", 'you misunderstood', 'ignore (?:that|my last)', 'to correct (?:that|myself)'
+    ]) -%}
+    {{ evalstrata.regex_matches(text, [opening, '^ *correction[:,]', phrases] | join('|'), true) }}
+{%- endmacro %}
+
+
+{% macro mixed_lang_sql(text, settings) -%}
+    {#- Common words that belong to one language only. Statistical detectors are slow, and misjudge short messages. -#}
+    {%- set english = 'the and you your my have has with this that what where when how why which please want need not '
+        ~ 'can for from but about order delivery refund price product account payment thanks help' -%}
+    {%- set foreign = [
+        'gracias necesito quiero dónde donde cuándo cuando pedido ayuda tengo puedo pero muy está hola',
+        'obrigado obrigada não você preciso meu minha ajuda',
+        'merci bonjour suis avec vous mais très commande pourquoi besoin',
+        'bitte danke nicht und meine ist bestellung habe',
+        'grazie sono vorrei ordine perché ciao',
+        'bedankt niet mijn alstublieft bestelling',
+        'proszę dziękuję bardzo przepraszam gdzie zamówienie',
+        'hain kya nahi nhi mujhe mera meri kaise kitna kitne chahiye liye karna kab aap abhi hoga'
+    ] | join(' ') -%}
+    {%- set added = evalstrata.escaped_texts(settings.get('foreign_words')).splitlines() -%}
+    {%- set other_script = '[Ͱ-ӿא-ي\u0900-\u0e7fぁ-ヿ一-鿿가-힣]{2}' -%}
+    case when {{ evalstrata.regex_matches(text, evalstrata.any_word(foreign.split() + ['por favor'] + added) ~ '|' ~ other_script, true) }}
+        then {{ evalstrata.regex_matches(text, evalstrata.any_word(english.split()), true) }} end
+{%- endmacro %}
+
+
+{% macro allcaps_sql(text) -%}
+    {#- An id or an abbreviation alone is not shouting. -#}
+    {%- set capital = '[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]' -%}
+    case when not {{ evalstrata.regex_matches(text, '[a-zà-öø-ÿα-ωа-џ]') }}
+        then {{ evalstrata.regex_matches(text, capital ~ '{2}[ ,.!?]+' ~ capital ~ '|(?:^| )' ~ capital ~ '{4,}(?:[ ,.!?]|$)') }} end
+{%- endmacro %}

@@ -1,0 +1,35 @@
+"""The YAML files that people write for the audit."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+
+from evalstrata.errors import EvalstrataError
+from evalstrata.plan.parse import HINTS
+
+Value = TypeVar("Value")
+FILE_HINTS = HINTS | {"extra_forbidden": "unknown key", "list_type": "write a list, each entry starting with `- cell:`"}
+
+
+def read_yaml(path: Path, kind: type[Value], if_empty: object) -> Value:
+    try:
+        written = yaml.load(path.read_bytes(), yaml.CSafeLoader)
+    except OSError as error:
+        raise EvalstrataError(f"Could not read {path}: {error.strerror}. Create it, or correct the path.") from None
+    except yaml.YAMLError as error:
+        raise EvalstrataError(f"{path} is not valid YAML in UTF-8: {error}") from None
+    return validated(if_empty if written is None else written, kind, str(path))
+
+
+def validated(written: Any, kind: type[Value], source: str) -> Value:
+    try:
+        return TypeAdapter(kind).validate_python(written)
+    except ValidationError as error:
+        lines = [f"{source} is not valid."]
+        for problem in error.errors():
+            place = ", ".join(f"entry {key + 1}" if isinstance(key, int) else key for key in problem["loc"])
+            fix = FILE_HINTS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+            lines.append(f"- {place or 'The top level'}: {fix}.")
+        raise EvalstrataError("\n".join(lines)) from None

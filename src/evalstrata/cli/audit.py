@@ -1,0 +1,131 @@
+"""`evalstrata audit` and `evalstrata perturb`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evalstrata.cli.options import SAID_NO, Command, in_project, set_option
+from evalstrata.errors import EvalstrataError
+
+if TYPE_CHECKING:
+    from evalstrata.audit.detectors import Detectors
+    from evalstrata.project import Project
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def settings_options(command: Command) -> Command:
+    options = [
+        click.option("--detectors", "settings", type=INPUT_FILE, help="YAML with the keys of the plan's `detectors`."),
+        click.option("--product", "products", metavar="NAME", multiple=True, help="A product. May be repeated."),
+        click.option("--id-pattern", metavar="REGEX", help="What an order or booking id looks like."),
+        click.option("--dispositions", type=INPUT_FILE, help="YAML with a decision per flagged cell."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.option("--real", type=INPUT_FILE, required=True, help="Real messages, in a column `text`.")
+@click.option("--synthetic", type=INPUT_FILE, required=True, help="The cases to audit, likewise.")
+@settings_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--markdown", type=OUTPUT_FILE, help="Also write the findings, without any message, for a dataset card.")
+def audit(
+    real: Path,
+    synthetic: Path,
+    settings: Path | None,
+    products: tuple[str, ...],
+    id_pattern: str | None,
+    dispositions: Path | None,
+    as_json: bool,
+    markdown: Path | None,
+) -> None:
+    """Find the combinations in real traffic that a set never contains.
+
+    Reads CSV, JSONL, Parquet or Excel, and needs no project. Gaps do not change the exit code.
+    """
+    from evalstrata.audit import formats
+    from evalstrata.audit.dispositions import read_dispositions
+    from evalstrata.audit.run import audit_texts
+    from evalstrata.files import write_whole
+    from evalstrata.tables import read_table
+
+    _refuse_overwriting(markdown, real, synthetic, settings, dispositions)
+    detectors = _detectors(None, settings, products, id_pattern)
+    decisions = read_dispositions(dispositions, detectors)
+    messages, cases = (read_table(path, ["text"]).columns["text"] for path in (real, synthetic))
+    found = audit_texts(messages, cases, detectors, decisions)
+    if markdown:
+        write_whole(markdown, formats.as_markdown(found.findings))
+    click.echo(formats.as_json(found) if as_json else formats.as_text(found))
+
+
+@click.command()
+@click.argument("file", type=OUTPUT_FILE)
+@in_project
+@set_option
+@click.option("--cases", type=INPUT_FILE, help="Vary this file's `text` in place of a frozen set. Needs no project.")
+@settings_options
+def perturb(
+    project: "Project",
+    file: Path,
+    set_name: str | None,
+    cases: Path | None,
+    settings: Path | None,
+    products: tuple[str, ...],
+    id_pattern: str | None,
+    dispositions: Path | None,
+) -> None:
+    """Write the variants that the dispositions ask for to FILE, as JSON Lines.
+
+    Exits 1 if a rule puts no case in its cell.
+    """
+    from evalstrata.audit.case_texts import file_texts, frozen_texts
+    from evalstrata.audit.dispositions import read_dispositions, variants_by_cell
+    from evalstrata.files import write_whole
+
+    if file.suffix != ".jsonl":
+        raise EvalstrataError(f"Variants are written as JSON Lines. Name the file {file.stem}.jsonl.")
+    if cases and set_name:
+        raise EvalstrataError("Give --cases or --set, not both.")
+    _refuse_overwriting(file, cases)
+    if cases:
+        texts = file_texts(cases)
+    else:
+        planned = project.plan.audit
+        texts = frozen_texts(project.shelf(), set_name or (planned and planned.set) or project.plan.name)
+        if planned and planned.dispositions and not dispositions:
+            dispositions = project.path / planned.dispositions
+    detectors = _detectors(None if cases else project, settings, products, id_pattern)
+    made = variants_by_cell(read_dispositions(dispositions, detectors), detectors.messages(texts), detectors)
+    if not made:
+        raise EvalstrataError("No disposition has `perturb`. Add one, and name its file in the plan or --dispositions.")
+    write_whole(file, "".join(json.dumps(variant._asdict()) + "\n" for each in made.values() for variant in each))
+    for cell, variants in made.items():
+        click.echo(f"{cell}: {len(variants):,} variants" if variants else f"{cell}: its rule puts no case in this cell")
+    if not all(made.values()):
+        sys.exit(SAID_NO)
+
+
+def _detectors(
+    project: "Project | None", settings: Path | None, products: tuple[str, ...], id_pattern: str | None
+) -> "Detectors":
+    from evalstrata.audit.detectors import Detectors
+    from evalstrata.audit.settings_files import read_yaml, validated
+    from evalstrata.plan.schema import DetectorSettings
+
+    planned = (project and project.plan.detectors) or DetectorSettings()
+    base = read_yaml(settings, DetectorSettings, {}) if settings else planned
+    given = {"products": base.products + products, "id_pattern": base.id_pattern if id_pattern is None else id_pattern}
+    return Detectors(validated(base.model_dump() | given, DetectorSettings, "An option"))
+
+
+def _refuse_overwriting(output: Path | None, *inputs: Path | None) -> None:
+    if output and output.resolve() in [path.resolve() for path in inputs if path]:
+        raise EvalstrataError(f"{output} is also an input. Name another file to write.")

@@ -1,0 +1,79 @@
+"""The audit flow: the window's traffic against a set or a model of cases."""
+
+import pyarrow as pa
+
+from evalstrata.audit.case_texts import CasesMissingError, Texts, frozen_texts, set_texts
+from evalstrata.audit.detectors import BLANK
+from evalstrata.audit.dispositions import decided, read_dispositions
+from evalstrata.audit.findings import read_findings, store_findings
+from evalstrata.audit.formats import headline
+from evalstrata.audit.run import audit_counts
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.plan.schema import Audit
+from evalstrata.sets.folders import Shelf
+from evalstrata.steps.audit_reads import AuditSource, read_audit_source
+from evalstrata.steps.audit_tables import Subject, audit_table
+from evalstrata.steps.bridge import Relation, Session, note, step
+from evalstrata.steps.freeze import with_content
+from evalstrata.steps.sets import read_sets
+from evalstrata.steps.source import read_source
+
+
+@step
+def findings(
+    session: Session, settings: Relation, source: Relation, audit_source: Relation, counts: Relation, sets: Relation
+) -> pa.Table:
+    reads = read_audit_source(read_source(session, settings, source), audit_source)
+    shelf, plan = reads.models.settings.shelf(), reads.models.plan
+    asked = plan.audit or Audit()
+    audited = None if asked.cases else asked.set or plan.name
+    subjects = {
+        name: Subject(name, "frozen", stored, is_current=name == audited)
+        for name, folder in shelf.folders.items()
+        if (stored := read_findings(folder.path))
+    }
+    if reads.models.settings.partial:
+        return audit_table(subjects.values())
+    try:
+        current = _audit(reads, shelf, asked, counts, sets)
+    except CasesMissingError as error:
+        note(f"{audited} was not audited again. {error}")
+        return audit_table(subjects.values())
+    if current is None:
+        note("The window has no traffic left, so nothing was audited.")
+        return audit_table(subjects.values())
+    if current.status == "frozen" and store_findings(shelf, current.name, current.findings):
+        note(f"The audit of {current.name} changed. Commit {shelf.folder(current.name).path}.")
+    if undecided := current.findings.undecided:
+        note(
+            f"{current.name}: {headline(current.findings)} Decide {examples(cell.cell for cell in undecided)} in "
+            + (f"{asked.dispositions}." if asked.dispositions else "a file named in `audit.dispositions`.")
+        )
+    return audit_table([*(subject for subject in subjects.values() if not subject.is_current), current])
+
+
+def _audit(reads: AuditSource, shelf: Shelf, asked: Audit, counts: Relation, sets: Relation) -> Subject | None:
+    plan, detectors = shelf.plan, reads.detectors
+    dispositions = read_dispositions(shelf.project_dir / asked.dispositions if asked.dispositions else None, detectors)
+    name = asked.cases or asked.set or plan.name
+    drawn = {eval_set.name: (row, eval_set) for row, eval_set in read_sets(sets).items()}
+    status = "model" if asked.cases else "draft" if name == plan.name and not shelf.plan_is_frozen else "frozen"
+    if plan.name not in drawn:
+        raise EvalstrataError(f"{plan.name} has not been drawn under this plan. Run a full `dbt build`.")
+    if model := reads.description.cases:
+        texts = reads.model_texts(model)
+    elif status == "draft":
+        texts = set_texts(*with_content(reads.models, shelf, drawn[name][1]))
+    else:
+        texts = frozen_texts(shelf, name)
+    cases, real_counts = detectors.messages(texts), reads.counts(counts)
+
+    # What is left of expired logs must not replace findings that were made from all of them.
+    stored = read_findings(shelf.folder(name).path) if status == "frozen" else None
+    if stored and (drawn[plan.name][0].redraw == "expired" or not real_counts):
+        filled = [case for case in cases if case.cell != BLANK]
+        return Subject(name, status, decided(stored, dispositions, filled, detectors), is_current=True)
+    if not real_counts:
+        return None
+    found = audit_counts(real_counts, reads.sample(), cases, detectors, dispositions)
+    return Subject(name, status, found.findings.model_copy(update={"window": str(plan.window)}), True, found)
