@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tabulate import tabulate
 
 from evalstrata.audit.findings import Cell, Findings, read_findings
-from evalstrata.scoring.decision_formats import _markdown_text
+from evalstrata.scoring.decision_formats import markdown_text
 
 if TYPE_CHECKING:  # readers of stored findings do without scikit-learn
     from evalstrata.audit.discriminator import Fit
@@ -25,7 +25,7 @@ def audit_markdown(set_folder: Path, level: int = 2) -> str:
 
 
 def as_markdown(findings: Findings, level: int = 2) -> str:
-    return "\n\n".join([f"{'#' * level} Coverage", *_parts(findings, "pipe", _markdown_text)]) + "\n"
+    return "\n\n".join([f"{'#' * level} Coverage", *_parts(findings, "pipe", markdown_text)]) + "\n"
 
 
 def as_text(audit: "Audit") -> str:

@@ -102,6 +102,8 @@ def perturb(
         texts = frozen_texts(project.shelf(), set_name or (planned and planned.set) or project.plan.name)
         if planned and planned.dispositions and not dispositions:
             dispositions = project.path / planned.dispositions
+    if not any(text and text.strip() for text in texts.values()):
+        raise EvalstrataError("None of the cases has any text, so there is nothing to vary. Fill the column `text`.")
     detectors = _detectors(None if cases else project, settings, products, id_pattern)
     made = variants_by_cell(read_dispositions(dispositions, detectors), detectors.messages(texts), detectors)
     if not made:

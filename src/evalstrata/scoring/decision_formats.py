@@ -21,7 +21,7 @@ def as_text(decision: Decision) -> str:
 
 
 def as_markdown(decision: Decision) -> str:
-    return _page(decision, "github", _markdown_text)
+    return _page(decision, "github", markdown_text)
 
 
 def as_json(decision: Decision) -> str:
@@ -139,6 +139,6 @@ def _weighted(rate: RunRate) -> str:
     return f"{rate.weighted_pass_rate:.3f} ({rate.pass_rate_low:.3f} to {rate.pass_rate_high:.3f})"
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     # An underscore inside a word is no markup, and names are full of them.
     return re.sub(r"[\\`*\[\]<>|#&~@!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text.replace("\n", " "))

@@ -45,14 +45,14 @@
 
 
 {% macro has_text(text) -%}
-    {{ evalstrata.regex_matches(text, '[^ \\t\\r\\n]') }}
+    {{ evalstrata.regex_matches(text, '[^ \u00a0\\t\\r\\n]') }}
 {%- endmacro %}
 
 
 {% macro two_intent_sql(text) -%}
     {%- set letter = evalstrata.letters() -%}
     {%- set second_question = '[?][^?' ~ letter ~ ']*[' ~ letter ~ '][^?]*[?]' -%}
-    {%- set added_sentence = '[' ~ letter ~ ') ][.?!;\\n—–][ \\r\\n]*(?:also|additionally|separately|secondly)[ ,]' -%}
+    {%- set added_sentence = '[' ~ letter ~ ') ][.?!;\\n—–][ \u00a0\\r\\n]*(?:also|additionally|separately|secondly)[ \u00a0,]' -%}
     {#- These count only with room for a first request before them. -#}
     {%- set added_request = evalstrata.any_word([
         'and also', 'and (?:can|could|will|would) (?:you|u|i)', 'and (?:how|what|where) (?:is|are|do|does|can|about|much|many)',
@@ -131,7 +131,7 @@
 
 {% macro allcaps_sql(text) -%}
     {#- An id or an abbreviation alone is not shouting. -#}
-    {%- set capital = '[A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я]' -%}
+    {%- set capital = '[A-ZÀ-ÖØ-Þ\u0300-\u036fΑ-ΩЀ-Я]' -%}
     case when not {{ evalstrata.regex_matches(text, '[a-zà-öø-ÿα-ωа-џ]') }}
-        then {{ evalstrata.regex_matches(text, capital ~ '{2}[ ,.!?]+' ~ capital ~ '|(?:^| )' ~ capital ~ '{4,}(?:[ ,.!?]|$)') }} end
+        then {{ evalstrata.regex_matches(text, capital ~ '{2}[ \u00a0,.!?]+' ~ capital ~ '|(?:^| )' ~ capital ~ '{4,}(?:[ ,.!?]|$)') }} end
 {%- endmacro %}

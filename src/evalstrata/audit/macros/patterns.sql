@@ -33,12 +33,14 @@
 {%- endmacro %}
 
 
-{% macro letters() -%} 0-9A-Za-zÀ-ɏͰ-ӿ {%- endmacro %}
+{# Figures, and Latin, Greek and Cyrillic letters with their combining accents. #}
+{% macro letters() -%} {{ '0-9A-Za-zÀ-ɏ\u0300-ӿ' }} {%- endmacro %}
 
 
 {% macro any_word(patterns, ending='') -%}
+    {#- A space also matches a no-break space, so no pattern may have one inside brackets. -#}
     {%- set edge = '[^' ~ evalstrata.letters() ~ ']' -%}
-    (?:^|{{ edge }})(?:{{ patterns | join('|') }}){{ ending }}(?:{{ edge }}|$)
+    (?:^|{{ edge }})(?:{{ patterns | join('|') | replace(' ', '[ \u00a0]') }}){{ ending }}(?:{{ edge }}|$)
 {%- endmacro %}
 
 
