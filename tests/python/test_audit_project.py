@@ -124,4 +124,6 @@ def test_postgres_audits_a_model_of_cases(tmp_path):
 
         # To PostgreSQL, \b is a backspace.
         project.set_plan(plan(audit={"cases": "written"}, detectors={"id_pattern": r"\b[0-9]{7}"}))
-        project.evalstrata("build", "--select", "evalstrata__settings tag:evalstrata_audit").expect(2, "missing_id answers differently")
+        project.evalstrata("build", "--select", "evalstrata__settings tag:evalstrata_audit").expect(
+            2, "missing_id answers differently"
+        )

@@ -21,7 +21,7 @@ def labels(detectors, texts):
 
 
 def cell_sql(engine):
-    leaves = jinja2.Template((REPO / "macros/engines.sql").read_text()).module
+    leaves = jinja2.Template((REPO / "macros/engines.sql").read_text(), extensions=["jinja2.ext.do"]).module
     literal = leaves.spark__text_literal if engine == "spark" else leaves.default__text_literal
     return load_macros(engine, literal).cell_sql(SETTINGS)
 

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from evalstrata.audit.case_texts import CasesMissingError, Texts, frozen_texts, set_texts
+from evalstrata.audit.case_texts import CasesMissingError, frozen_texts, set_texts
 from evalstrata.audit.detectors import BLANK
 from evalstrata.audit.dispositions import decided, read_dispositions
 from evalstrata.audit.findings import read_findings, store_findings
