@@ -87,6 +87,7 @@ def test_a_frozen_sets_findings_are_tracked_and_outlive_the_logs(drafted, tmp_pa
     assert "secretword" not in (folder / "audit.yml").read_text().lower()
 
     project.evalstrata("perturb", "variants.jsonl").expect(0, f"{GAP}: 4 variants")
+    assert "/variants.jsonl" in (project.path / ".gitignore").read_text()
     variants = [json.loads(line) for line in (project.path / "variants.jsonl").read_text().splitlines()]
     assert {variant["source"] for variant in variants} < {row["case_id"] for row in project.mart("cases")}
     assert [variant["text"].endswith("OF MY ORDER") for variant in variants] == [True] * 4

@@ -88,6 +88,7 @@ def perturb(
     """
     from evalstrata.audit.case_texts import file_texts, frozen_texts
     from evalstrata.audit.dispositions import read_dispositions, variants_by_cell
+    from evalstrata.exchange import out_of_git
     from evalstrata.files import write_whole
 
     if file.suffix != ".jsonl":
@@ -108,6 +109,10 @@ def perturb(
     made = variants_by_cell(read_dispositions(dispositions, detectors), detectors.messages(texts), detectors)
     if not made:
         raise EvalstrataError("No disposition has `perturb`. Add one, and name its file in the plan or --dispositions.")
+    if not cases:
+        out_of_git.check_untracked(file)
+        if listing := out_of_git.ignore(file, project.path):
+            click.echo(f"The variants hold customer text, so {listing} now lists {file.name}.")
     write_whole(file, "".join(json.dumps(variant._asdict()) + "\n" for each in made.values() for variant in each))
     for cell, variants in made.items():
         click.echo(f"{cell}: {len(variants):,} variants" if variants else f"{cell}: its rule puts no case in this cell")
