@@ -11,6 +11,8 @@ model-paths:
   - models/frame
   - models/marts
   - models/audit
+  - models/drift
+  - models/discovery
   - python_models
   - "{{ 'models/demo' if target.profile_name == 'evalstrata_demo' else 'none' }}"
 # The detectors sit in the library, which also runs them without dbt.
@@ -33,6 +35,7 @@ vars:
     outcome_columns: [assistant_reply, rating, escalated, retrieved_count, resolved_account_id]
     verdicts: support_verdicts
     baseline: v1
+    # discovery: {trouble: rating <= 2 or escalated, watch: [intent]}  # finds the planted gift-card refunds
     budget_minutes: 950
     spread_by: [segment, hour_band, started_at]
     strata:  # first match wins, so the rare and hard come before the intents

@@ -1,12 +1,16 @@
-{% macro tested_conversations() %}
+{% macro tested_conversations(window=none, also=none) %}
     {#- The window's conversations, each tested against every stratum:
-        0 is no match, 1 a match, and 2 a match that the stratum discards. -#}
+        0 is no match, 1 a match, and 2 a match that the stratum discards.
+        `window` is a predicate to use in place of the plan's window, and `also` is one more column. -#}
     {%- set plan = evalstrata.plan() -%}
     {%- set members = ref('evalstrata__members') -%}
     {%- set joined = evalstrata.joined_strata() -%}
     select
         {{ evalstrata.id_text() }} as evalstrata_id,
         {{ evalstrata.utc_date('started_at') }} as evalstrata_day
+        {%- if also %},
+        {{ also }}
+        {%- endif %}
         {%- for stratum in plan.sampled %},
         case when (  -- {{ stratum.name }}
             {{ 'evalstrata_in_' ~ loop.index if loop.index in joined else evalstrata.shared_filter(stratum.model) | trim }}
@@ -18,7 +22,7 @@
     {%- if joined %}
     left join {{ members }} on {{ evalstrata.id_text() }} = evalstrata_member_id
     {%- endif %}
-    where {{ evalstrata.in_window() }}
+    where {{ window or evalstrata.in_window() }}
 {%- endmacro %}
 
 

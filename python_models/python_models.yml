@@ -35,6 +35,22 @@ models:
   - {name: evalstrata__set_cases, description: The cases of every set., config: *score}
   - {name: evalstrata__set_overlaps, description: The overlaps of every set., config: *score}
   - {name: evalstrata__run_verdicts, description: The cases that passed and failed in each run., config: *score}
+  - {name: evalstrata__run_dates, description: The date and order of each run., config: *score}
+  - {name: evalstrata__measured_shares, description: Every measurement of each set's shares., config: *score}
+  - {name: evalstrata__run_shifts, description: Each run under frozen and current shares., config: *score}
   - {name: evalstrata__slice_rates, description: Pass rates by run and slice., config: *score}
   - {name: evalstrata__run_rates, description: Weighted pass rates by run., config: *score}
   - {name: evalstrata__gate_checks, description: Gate results by run., config: *score}
+
+  - name: evalstrata__latest_window
+    description: The latest whole days of the traffic, for drift and discovery.
+    config: {enabled: *has_plan, materialized: *python, tags: [evalstrata_drift]}
+
+  - name: evalstrata__found_clusters
+    description: Clusters of troubled conversations, as the library found them.
+    config:
+      enabled: >-
+        {{ (var('evalstrata_plan', var('evalstrata_demo_plan', none) if project_name == 'evalstrata' else none)
+        ['discovery'] is mapping) | as_bool }}
+      materialized: *python
+      tags: [evalstrata_discovery]

@@ -11,6 +11,8 @@ select
     rates.set_name,
     sets.set_status,
     rates.run,
+    dates.run_date,
+    dates.run_order,
     rates.cases,
     rates.labelled,
     rates.weighted_pass_rate,
@@ -27,3 +29,5 @@ from {{ ref('evalstrata__run_rates') }} as rates
 inner join sets on rates.set_name = sets.set_name
 inner join {{ ref('evalstrata__run_verdicts') }} as verdicts
     on rates.set_name = verdicts.set_name and rates.run = verdicts.run
+inner join {{ ref('evalstrata__run_dates') }} as dates
+    on rates.set_name = dates.set_name and rates.run = dates.run

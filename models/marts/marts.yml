@@ -167,7 +167,9 @@ models:
         description: Conversations that both filters match, before ownership and discards.
 
   - name: evalstrata__slice_metrics
-    description: A row per set, run and slice. Do not average these rates, since slices are sampled unequally.
+    description: >
+      A row per set, run and slice. Slices are sampled unequally, so never average the rates or add up `passes`.
+      The rate of any group of a run's slices is `sum(weighted_passes) / sum(weighted_cases)`.
     config: *mart
     columns:
       - *set_name
@@ -176,6 +178,14 @@ models:
         name: run
         data_type: string
         description: The version of the assistant that answered.
+      - &run_date
+        name: run_date
+        data_type: date
+        description: The run's date in the plan's `run_dates`, or else the day of its first stored verdict. Null if neither.
+      - &run_order
+        name: run_order
+        data_type: bigint
+        description: The run's place in time over all sets, for a trend's axis. Sets come oldest first, then runs by date.
       - *slice
       - *slice_order
       - name: cases
@@ -189,7 +199,7 @@ models:
         description: Cases that passed.
       - name: pass_rate
         data_type: *double
-        description: "`passes / cases`. Null until every case has a verdict."
+        description: "`passes / cases`, for this slice alone: do not average it. Null until every case has a verdict."
       - name: pass_rate_low
         data_type: *double
         description: The lower end of the 95% Clopper-Pearson interval.
@@ -205,6 +215,14 @@ models:
       - name: too_few
         data_type: boolean
         description: Whether the slice has under six cases.
+      - name: weighted_passes
+        data_type: *double
+        description: >
+          The conversations that the slice's passes stand for. Sum it, and divide by the sum of `weighted_cases`.
+          Null for an authored slice, and for every slice of a run until all its sampled cases have verdicts.
+      - name: weighted_cases
+        data_type: *double
+        description: The conversations that the slice's cases stand for. Null whenever `weighted_passes` is.
       - *edge_cases
       - name: edge_labelled
         data_type: bigint
@@ -223,6 +241,8 @@ models:
       - *set_name
       - *set_status
       - *run
+      - *run_date
+      - *run_order
       - name: cases
         data_type: bigint
         description: Sampled cases.

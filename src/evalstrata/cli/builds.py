@@ -12,20 +12,15 @@ if TYPE_CHECKING:
     from evalstrata.warehouse.invocation import Dbt
 
 DRAW_FLOW = "+tag:evalstrata_draw"
-BOTH_FLOWS = f"{DRAW_FLOW} +tag:evalstrata_score"
-
-
-def _whole_job(dbt: "Dbt") -> str:
-    # dbt warns about a tag that selects nothing.
-    return BOTH_FLOWS + (" +tag:evalstrata_audit" if dbt.project.plan.audit else "")
+WHOLE_JOB = "+package:evalstrata"
 
 
 @click.command()
 @with_dbt
-@click.option("--select", help="A dbt selection. Default: evalstrata, and all that it reads.")
-def build(dbt: "Dbt", select: str | None) -> None:
+@click.option("--select", default=WHOLE_JOB, help="A dbt selection. Default: evalstrata, and all that it reads.")
+def build(dbt: "Dbt", select: str) -> None:
     """Do the whole job, even on a warehouse that has no Python models."""
-    if not dbt.build("--select", select or _whole_job(dbt)):
+    if not dbt.build("--select", select):
         sys.exit(SAID_NO)
 
 
@@ -42,7 +37,7 @@ def freeze(dbt: "Dbt", set_name: str | None) -> None:
         shelf.open(name)
         click.echo(f"{name} is already frozen, and stays as it is.")
         return
-    dbt.build("--select", _whole_job(dbt), evalstrata_freeze=True, evalstrata_gate=None)
+    dbt.build("--select", WHOLE_JOB, evalstrata_freeze=True, evalstrata_gate=None)
     click.echo(f"Froze {name} in {dbt.project.shelf().folder(name).path}.")
 
 

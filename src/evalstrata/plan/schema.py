@@ -194,6 +194,27 @@ class Audit(Section):
         return self
 
 
+class Drift(Section):
+    measure: StrictBool = True
+    max_shift: Rate = 0.05
+    max_other_growth: Rate = 0.02
+    max_age_days: Count = 90
+    record_every_days: Count = 7
+
+
+class Discovery(Section):
+    trouble: Text | None = None
+    watch: Annotated[tuple[Name, ...], Field(max_length=20)] = ()
+    sample: Annotated[StrictInt, Field(ge=100, le=50_000)] = 4000
+
+    @field_validator("watch")
+    @classmethod
+    def _watches_labels(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
+        if private := [c for c in columns if c.lower() in (*CONTENT_COLUMNS, "customer_id", "conversation_id")]:
+            raise ValueError(f"the values of {private[0]} would be copied into a mart. Watch a label, such as intent")
+        return columns
+
+
 class Plan(Section):
     name: Name
     seed: StrictInt
@@ -213,6 +234,9 @@ class Plan(Section):
     waivers: tuple[Waiver, ...] = ()
     detectors: DetectorSettings | None = None
     audit: Audit | None = None
+    run_dates: dict[Text, Annotated[date, BeforeValidator(lambda value: _utc(value).date())]] | None = None
+    drift: Drift | None = None
+    discovery: Discovery | None = None
     strata: Annotated[tuple[Stratum, ...], Field(max_length=MOST_STRATA + 1)]
 
     @field_validator("strata")
