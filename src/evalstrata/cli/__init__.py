@@ -6,7 +6,7 @@ import traceback
 import click
 
 from evalstrata import __version__
-from evalstrata.cli import audit, builds, erase, exchange, gate
+from evalstrata.cli import audit, builds, erase, exchange, gate, outputs
 from evalstrata.errors import EvalstrataError
 
 COULD_NOT_RUN = 2
@@ -31,6 +31,8 @@ for command in (
     exchange.export,
     exchange.import_,
     gate.gate,
+    outputs.publish,
+    outputs.report,
 ):
     commands.add_command(command)
 

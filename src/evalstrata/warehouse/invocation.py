@@ -13,6 +13,7 @@ from dbt.contracts.graph.manifest import Manifest
 
 from evalstrata.errors import EvalstrataError
 from evalstrata.project import Project
+from evalstrata.warehouse.built import Built
 from evalstrata.warehouse.python_models import local_python_models
 from evalstrata.warehouse.sessions import open_session
 
@@ -40,17 +41,15 @@ class Dbt:
 
     def read(self, models: Sequence[str], **variables: Any) -> dict[str, pa.Table]:
         """The package's tables as the last build left them."""
+        with self.built(**variables) as built:
+            return {name: built.relation(name).to_arrow_table() for name in models}
+
+    @contextmanager
+    def built(self, **variables: Any) -> Iterator[Built]:
         manifest = cast(Manifest, self._invoke("parse", "--quiet", **variables).result)
         adapter: Any = FACTORY.lookup_adapter(str(manifest.metadata.adapter_type))
         with self._in_project(), adapter.connection_named("evalstrata"):
-            session, tables = open_session(adapter), {}
-            for name in models:
-                node = manifest.nodes.get(f"model.evalstrata.{name}")
-                relation = node and node.relation_name
-                if not (relation and session.has_table(relation)):
-                    raise EvalstrataError(f"{name} has not been built on this target. Run `evalstrata build`.")
-                tables[name] = session.sql(f"select * from {relation}").to_arrow_table()
-        return tables
+            yield Built(manifest, open_session(adapter))
 
     def _invoke(self, *arguments: str, **variables: Any) -> dbtRunnerResult:
         all_vars = yaml.safe_dump({**self.project.vars, **variables, "evalstrata_local_python": True})
