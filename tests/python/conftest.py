@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import settings
+from shifting_shop import build_shifting_shop
 from user_project import UserProject
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -23,3 +24,9 @@ def frozen_original(tmp_path_factory):
 def frozen(frozen_original, tmp_path):
     """A project whose set `march` is frozen, without verdicts."""
     return frozen_original.copy(tmp_path / "shop")
+
+
+@pytest.fixture(scope="session")
+def shifting_shop(tmp_path_factory):
+    """Two frozen sets with runs, newer traffic and discovery. Copy it before changing it."""
+    return build_shifting_shop(tmp_path_factory.mktemp("shifting") / "shop")

@@ -1,0 +1,101 @@
+import json
+import re
+from contextlib import chdir
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from shifting_shop import HALF_LABELLED, amended_plan
+from user_project import REPO
+
+from evalstrata import clock
+from evalstrata.errors import EvalstrataError
+from evalstrata.publishing import publish_tables
+
+
+@pytest.fixture(scope="module")
+def published(shifting_shop, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bi") / "it's here" / "marts"
+    shifting_shop.evalstrata("publish", folder).expect(0, "Published 12 marts")
+    return folder
+
+
+@pytest.fixture
+def dashboard(published):
+    with duckdb.connect() as connection:
+        for path in published.iterdir():
+            connection.register(path.stem, pq.read_table(path))
+        yield lambda query: connection.sql(query).fetchall()
+
+
+def test_every_mart_is_published_whole_with_every_column_described(shifting_shop, published):
+    for path in published.iterdir():
+        table = duckdb.from_arrow(pq.read_table(path)).order("all").to_arrow_table()
+        assert table.to_pylist() == shifting_shop.mart(path.stem.removeprefix("evalstrata__"))
+        assert all(field.metadata[b"description"] for field in pq.read_schema(path))
+
+
+def test_one_ratio_of_sums_is_the_weighted_rate_of_any_group(dashboard):
+    rate = "select sum(weighted_passes) / sum(weighted_cases) from evalstrata__slice_metrics where set_name = 'march'"
+    [(whole,)] = dashboard("select weighted_pass_rate from evalstrata__run_metrics where set_name='march' and run='v2'")
+    assert dashboard(f"{rate} and run = 'v2'") == [(pytest.approx(whole),)]
+    assert dashboard(f"{rate} and run = 'v2' and slice != 'refund'") == [(pytest.approx(2670 / 2700),)]
+
+
+def test_no_group_of_a_half_labelled_run_yields_a_rate(dashboard):
+    columns = "pass_rate, weighted_passes, weighted_cases"
+    rows = dashboard(f"select {columns} from evalstrata__slice_metrics where run = $${HALF_LABELLED}$$")
+    assert {row[0] for row in rows} == {1, None}
+    assert {row[1:] for row in rows} == {(None, None)}
+
+
+def test_runs_are_dated_and_ordered_with_an_amendment_after_its_set(dashboard):
+    runs = dashboard("select set_name, run, cast(run_date as text) from evalstrata__run_metrics order by run_order")
+    dated = [("v1", "2026-03-15"), ("v2", "2026-03-22"), (HALF_LABELLED, str(clock.today()))]
+    assert runs == [(name, *run) for name in ("march", "amended") for run in dated]
+
+
+def test_every_documented_query_answers(dashboard, published):
+    page = (REPO / "docs/bi.md").read_text().replace("retail_2026_11", "amended")
+    page = page.replace("'returns_in_window', 'returns_exception'", "'legal', 'other'")
+    view, *queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
+    with chdir(published.parent), duckdb.connect() as connection:
+        assert connection.execute(f"{view}; from evalstrata__slice_metrics").fetchall()
+    assert len(queries) >= 6
+    for query in queries:
+        assert any(None not in row for row in dashboard(query)), query
+
+
+def test_the_exposures_cover_every_mart(shifting_shop, published):
+    manifest = json.loads((shifting_shop.path / "target/manifest.json").read_text())
+    exposed = {node for exposure in manifest["exposures"].values() for node in exposure["depends_on"]["nodes"]}
+    assert exposed == {f"model.evalstrata.{path.stem}" for path in published.iterdir()}
+
+
+def test_marts_that_are_behind_the_files_are_not_published(shifting_shop, tmp_path):
+    project = shifting_shop.copy(tmp_path / "shop")
+    votes = project.sets / "amended/verdicts/v2.csv"
+    votes.write_text(votes.read_text().replace(",fail,", ",pass,", 1))
+    project.evalstrata("publish", "out").expect(2, "The verdicts have changed", "evalstrata build")
+    project.set_plan(amended_plan(baseline="v2"))
+    project.evalstrata("publish", "out").expect(2, "The plan has changed")
+    assert not (project.path / "out").exists()
+
+
+def test_a_reader_keeps_the_old_file_and_only_retired_marts_go(tmp_path):
+    old, new = pa.table({"n": [1]}), pa.table({"n": [2]})
+    publish_tables({f"evalstrata__{name}": old for name in ("kept", "retired", "unbuilt")} | {"mine": old}, tmp_path)
+    with (tmp_path / "evalstrata__kept.parquet").open("rb") as reader:
+        publish_tables({"evalstrata__kept": new}, tmp_path, keep=["evalstrata__unbuilt"])
+        assert pq.read_table(reader) == old
+    found = {path.stem: pq.read_table(path) for path in tmp_path.iterdir()}
+    assert found == {"evalstrata__kept": new, "evalstrata__unbuilt": old, "mine": old}
+
+
+def test_a_write_that_fails_replaces_nothing(tmp_path):
+    old = pa.table({"n": [1]})
+    publish_tables({"first": old}, tmp_path)
+    with pytest.raises(EvalstrataError, match="Could not publish"):
+        publish_tables({"first": pa.table({"n": [2]}), "no folder/second": old}, tmp_path)
+    assert {path.name: pq.read_table(path) for path in tmp_path.iterdir()} == {"first.parquet": old}
