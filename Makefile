@@ -17,7 +17,8 @@ lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint models tests/data
+	$(BIN)/sqlfluff lint models/demo models/frame models/marts models/drift
+	$(BIN)/sqlfluff lint --config tests/options.sqlfluff models/audit models/discovery models/judge tests/data
 
 clean:
 	rm -rf target logs demo.duckdb
@@ -25,10 +26,11 @@ clean:
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
 	touch $@
 
-$(DEV_INSTALLED): $(INSTALLED) tests/install_system_packages.sh
+$(DEV_INSTALLED): $(INSTALLED) tests/install_system_packages.sh tests/install_tools.sh
 	bash tests/install_system_packages.sh
+	PYTHON=$(PYTHON) sh tests/install_tools.sh
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
 	touch $@

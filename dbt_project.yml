@@ -11,6 +11,7 @@ model-paths:
   - models/frame
   - models/marts
   - models/audit
+  - models/judge
   - models/drift
   - models/discovery
   - python_models

@@ -39,7 +39,8 @@ def build(folder: Path, data: Path) -> UserProject:
     project = UserProject.create(folder / "hint3", plan, traffic=None, filters=FILTERS)
     project.model(
         "conversations",
-        f"select *, item_id as conversation_id, date '2020-01-01' as started_at, haptik_pred as predicted_intent from '{data}'",
+        "select *, item_id as conversation_id, date '2020-01-01' as started_at, haptik_pred as predicted_intent "
+        f"from '{data}'",
     )
     runs = [
         f"select '{s}' as run, conversation_id, {s}_pass as verdict from {{{{ ref('conversations') }}}}"

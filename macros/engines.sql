@@ -45,6 +45,9 @@
 {% macro spark__text_literal(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'{% endmacro %}
 
 
-{% macro to_double(number) %}{{ return(adapter.dispatch('to_double', 'evalstrata')(number)) }}{% endmacro %}
-{% macro default__to_double(number) %}cast({{ number }} as double){% endmacro %}
-{% macro postgres__to_double(number) %}cast({{ number }} as double precision){% endmacro %}
+{# Text as a double, or null if it is no number. #}
+{% macro try_double(text) %}{{ return(adapter.dispatch('try_double', 'evalstrata')(text)) }}{% endmacro %}
+{% macro default__try_double(text) %}try_cast({{ text }} as double){% endmacro %}
+{% macro postgres__try_double(text) -%}
+    case when {{ text }} ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?$' then cast({{ text }} as double precision) end
+{%- endmacro %}

@@ -18,6 +18,8 @@
         'seed': written.get('seed'),
         'conversations': written.get('conversations') if written.get('conversations') is string else none,
         'verdicts': written.get('verdicts') if written.get('verdicts') is string else none,
+        'judge': written.get('judge') if written.get('judge') is string else none,
+        'judge_cells': written.get('judge_cells') if written.get('judge') is string and written.get('judge_cells') is mapping,
         'modelled': modelled,
         'sampled': modelled | rejectattr('authored') | list,
     }) }}
@@ -30,7 +32,7 @@
     {% set written = evalstrata.written_plan() %}
     {% set counts = [written.get('floor') or 8] %}
     {% set other = [] if written.strata | selectattr('name', 'eq', 'other') | list else [{}] %}
-    {% for stratum in written.strata + other if not stratum.get('authored') %}
+    {% for stratum in written.strata | list + other if not stratum.get('authored') %}
         {% set minutes = stratum.get('minutes_per_case') or written.get('minutes_per_case') or 6 %}
         {% do counts.append(stratum.get('target') or ((written.get('budget_minutes') or 0) / minutes) | int) %}
     {% endfor %}

@@ -7,6 +7,7 @@
     {%- set joined = evalstrata.joined_strata() -%}
     select
         {{ evalstrata.id_text() }} as evalstrata_id,
+        {{ evalstrata.judge_cell() }} as evalstrata_cell,
         {{ evalstrata.utc_date('started_at') }} as evalstrata_day
         {%- if also %},
         {{ also }}
@@ -19,6 +20,7 @@
         ) then 2 else 1 end {%- else -%} 1 {%- endif %} else 0 end as evalstrata_test_{{ loop.index }}
         {%- endfor %}
     from {{ evalstrata.user_model(plan.conversations) }}
+    {{- evalstrata.join_judge_cells() }}
     {%- if joined %}
     left join {{ members }} on {{ evalstrata.id_text() }} = evalstrata_member_id
     {%- endif %}

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Installs the real programs that the tests run, from Debian's or Ubuntu's packages, where they are missing.
+# Installs the real programs that the tests run, from Debian's packages, where they are missing.
 set -euo pipefail
 
 missing=()
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || command -v initdb >/dev/null || missing+=(postgresql)
 command -v java >/dev/null || missing+=(default-jre-headless)
+command -v chromium >/dev/null && command -v chromedriver >/dev/null || missing+=(chromium chromium-driver)
+command -v npm >/dev/null || missing+=(npm)
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

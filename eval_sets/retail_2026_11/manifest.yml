@@ -198,10 +198,13 @@ slices:
   traffic_share: 0.00299
   sql: |-
     -- A table, so that the collision join runs once however often the stratum is read.
+    -- On DuckDB the join has a lambda of two arguments, which sqlfluff cannot parse.
     {{ config(materialized='table') }}
 
     with collisions as (
+        -- noqa: disable=PRS
         {{ evalstrata.similar_pairs(ref('accounts'), id='id', block='postcode', text='full_name', threshold=0.6) }}
+        -- noqa: enable=PRS
     ),
 
     colliding_accounts as (
@@ -1094,4 +1097,4 @@ slices:
   traffic_share: 0.0
   computed_target: 0
   target: 0
-checksum: ed4941ddbd4a229c9437b2b751ef73c939fcc4eacca04e5e448a1c0586c8d3a7
+checksum: d8bec8e7b69e18cae08e431462cbdbae716b4a2db4833fd118c71cbb8a74cf80

@@ -25,8 +25,8 @@ totals as (
     select
         column_name,
         count(*) as distinct_values,
-        {{ evalstrata.to_double('nullif(sum(earlier), 0)') }} as earlier,
-        {{ evalstrata.to_double('nullif(sum(recent), 0)') }} as recent
+        {{ evalstrata.as_double('nullif(sum(earlier), 0)') }} as earlier,
+        {{ evalstrata.as_double('nullif(sum(recent), 0)') }} as recent
     from counts
     group by column_name
 ),

@@ -1,4 +1,4 @@
--- A row per stratum and day: the conversations that it owns, and those that reached it and were discarded.
+-- A row per stratum, judge cell and day: the conversations that it owns, and those that reached it and were discarded.
 with strata as (
     {{ evalstrata.strata_places() }}
 )
@@ -6,6 +6,7 @@ with strata as (
 select
     strata.place,
     strata.stratum,
+    patterns.cell,
     patterns.day,
     cast(sum(case when patterns.owner = strata.place then patterns.conversations else 0 end) as bigint)
         as conversations,
@@ -16,4 +17,4 @@ cross join strata
 where
     patterns.owner = strata.place
     or (patterns.owner > strata.place and substr(patterns.results, strata.place, 1) = '2')
-group by strata.place, strata.stratum, patterns.day
+group by strata.place, strata.stratum, patterns.cell, patterns.day

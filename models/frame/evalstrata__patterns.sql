@@ -7,6 +7,7 @@ with tested as (
 select
     evalstrata_day as day,
     {{ evalstrata.owning_place() }} as owner,
+    evalstrata_cell as cell,
     '' {%- for place in places %}
         || cast(evalstrata_test_{{ place }} as {{ dbt.type_string() }})
     {%- endfor %} as results,
@@ -16,4 +17,5 @@ group by
     {%- for place in places %}
         evalstrata_test_{{ place }},
     {%- endfor %}
+    evalstrata_cell,
     evalstrata_day

@@ -21,7 +21,7 @@ select
         when runs.weighted_pass_rate is not null then slices.conversations * coalesce(rates.pass_rate, 0)
     end as weighted_passes,
     case
-        when runs.weighted_pass_rate is not null then {{ evalstrata.to_double('slices.conversations') }}
+        when runs.weighted_pass_rate is not null then {{ evalstrata.as_double('slices.conversations') }}
     end as weighted_cases,
     rates.edge_cases,
     rates.edge_labelled,

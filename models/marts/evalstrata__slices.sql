@@ -10,8 +10,8 @@ with slices as (
 totals as (
     select
         set_name,
-        {{ evalstrata.to_double('sum(conversations)') }} as traffic,
-        {{ evalstrata.to_double('nullif(sum(sampled_cases), 0)') }} as sample_size
+        {{ evalstrata.as_double('sum(conversations)') }} as traffic,
+        {{ evalstrata.as_double('nullif(sum(sampled_cases), 0)') }} as sample_size
     from slices
     group by set_name
 )
@@ -28,10 +28,11 @@ select
     slices.discarded,
     slices.discard_rule,
     slices.discard_reason,
-    {{ evalstrata.to_double('slices.discarded') }} / nullif(slices.matched, 0) as discard_rate,
+    {{ evalstrata.as_double('slices.discarded') }} / nullif(slices.matched, 0) as discard_rate,
     slices.excluded,
     slices.erased,
     slices.reads_outcome,
+    slices.judge_cells,
     slices.conversations,
     slices.matched / totals.traffic as prevalence_before_discards,
     slices.conversations / totals.traffic as traffic_share,
@@ -43,7 +44,7 @@ select
     slices.target,
     slices.cases,
     slices.edge_cases,
-    {{ evalstrata.to_double('slices.sampled_cases') }} / nullif(slices.conversations, 0) as sampling_rate,
+    {{ evalstrata.as_double('slices.sampled_cases') }} / nullif(slices.conversations, 0) as sampling_rate,
     slices.sampling_rate_label,
     (slices.sampled_cases / totals.sample_size) / (nullif(slices.conversations, 0) / totals.traffic) as oversampling,
     (slices.cases + slices.edge_cases) * slices.minutes_per_case as labelling_minutes,

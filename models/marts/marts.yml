@@ -58,7 +58,10 @@ models:
         description: Cases and reserve cases whose content was erased.
       - name: reads_outcome
         data_type: string
-        description: The plan's reason for a filter that reads an outcome.
+        description: Why the slice's selection reads an outcome.
+      - name: judge_cells
+        data_type: bigint
+        description: The bands of judge scores that the slice was drawn in, each with its own weight. 0 if none.
       - name: conversations
         data_type: bigint
         description: "`matched - discarded`: the stratum's size."
@@ -199,7 +202,9 @@ models:
         description: Cases that passed.
       - name: pass_rate
         data_type: *double
-        description: "`passes / cases`, for this slice alone: do not average it. Null until every case has a verdict."
+        description: >-
+          `passes / cases`, weighted by cell if the slice has judge cells. It is for this slice alone: do not
+          average it. Null until every case has a verdict.
       - name: pass_rate_low
         data_type: *double
         description: The lower end of the 95% Clopper-Pearson interval.
@@ -273,6 +278,21 @@ models:
       - name: best_case
         data_type: *double
         description: The weighted rate if every missing verdict is a pass.
+      - name: judge_pass_rate
+        data_type: *double
+        description: The judge's mean score over the traffic. It carries the judge's bias. Null without a judge.
+      - name: assisted_pass_rate
+        data_type: *double
+        description: The judge's rate, corrected by the sampled cases' verdicts. No gate uses it.
+      - name: assisted_pass_rate_low
+        data_type: *double
+        description: The lower end of its 95% interval.
+      - name: assisted_pass_rate_high
+        data_type: *double
+        description: The upper end of that interval.
+      - name: label_worth
+        data_type: *double
+        description: How many labels without the judge each label was worth, by this sample's own variances.
       - name: ignored_verdicts
         data_type: bigint
         description: Rows of the verdicts model for conversations that are not cases of the set.

@@ -1,6 +1,6 @@
 """Draws from conversations held in memory, for tests and simulations of the library."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Conversation(NamedTuple):
     passes: bool = True
     customer: str | None = None
     spread: tuple = ()
+    cell: int = 0
 
 
 def plan_of(strata, **keys):
@@ -34,16 +35,19 @@ def plan_of(strata, **keys):
 def draw(plan, conversations, earlier=None, authored={}, pool_size=560, **options):
     strata = defaultdict(list)
     for each in conversations:
-        strata[each.stratum].append(Candidate(ids.rank(plan.seed, each.id), each.id, each.customer, each.spread))
+        strata[each.stratum].append(
+            Candidate(ids.rank(plan.seed, each.id), each.id, each.customer, each.spread, each.cell)
+        )
     frame = Frame(
         measured_on=DAY,
         days={name: {DAY: DayCount(conversations=len(members))} for name, members in strata.items()},
         pools={name: sorted(members)[:pool_size] for name, members in strata.items()},
         pool_size=pool_size,
         authored=authored,
+        cells={name: Counter(each.cell for each in members) for name, members in strata.items()},
     )
     sizes = {name: len(members) for name, members in {**strata, **authored}.items()}
-    targets = allocate(plan, sizes, kept_targets(earlier.manifest) if earlier else {})
+    targets = allocate(plan, sizes, kept_targets(earlier.manifest) if earlier else {}, frame.cells)
     manifest = Draw(plan, frame, earlier and earlier.manifest, **options).manifest(targets)
     return EvalSet(manifest, plan, "frozen")
 

@@ -5,7 +5,6 @@ from postgres_server import postgres_server
 from user_project import UserProject, default_plan
 
 from evalstrata.audit.findings import read_findings
-from evalstrata.audit.formats import audit_markdown
 
 # Of 1,000 conversations: 100 ask twice, 50 shout about an order, 10 are blank, and one is outside the window.
 TRAFFIC = """
@@ -83,7 +82,10 @@ def test_a_frozen_sets_findings_are_tracked_and_outlive_the_logs(drafted, tmp_pa
     project.write("decided.yml", f"- {{cell: {GAP}, perturb: [drop_id, allcaps], variants: 4}}")
     project.evalstrata("freeze").expect(0, "WARN=0")
     folder = project.sets / "march"
-    assert "perturbed: drop_id+allcaps (4 variants)" in audit_markdown(folder)
+    project.evalstrata("export", "cases.jsonl").expect(0)
+    project.evalstrata("report", "report.html").expect(0)
+    for travelling in ("cases.card.md", "report.html"):
+        assert "perturbed: drop_id+allcaps (4 variants)" in (project.path / travelling).read_text()
     assert "secretword" not in (folder / "audit.yml").read_text().lower()
 
     project.evalstrata("perturb", "variants.jsonl").expect(0, f"{GAP}: 4 variants")

@@ -87,7 +87,8 @@ def test_strata_of_every_form_partition_the_window(tmp_path):
     project.model("listed", "select * from range(100) as rows (n)")
     project.model(
         "accounts",
-        "select * from (values (1, 'Jon Smith'), (2, 'John Smith'), (3, 'Smith, Jon')) v (id, name), (select 'N1' as postcode)",
+        "select * from (values (1, 'Jon Smith'), (2, 'John Smith'), (3, 'Smith, Jon')) v (id, name), "
+        "(select 'N1' as postcode)",
     )
     project.model(
         "stratum_colliding",
@@ -189,7 +190,8 @@ def test_rates_come_from_the_verdicts_model(project):
         (
             """select * from logs union all select * from logs where conversation_id = 'conv_77'
             union all select * replace (null as conversation_id) from logs where conversation_id = 'conv_0'
-            union all select * replace (null as started_at, 'conv_x' as conversation_id) from logs where conversation_id = 'conv_0'""",
+            union all select * replace (null as started_at, 'conv_x' as conversation_id)
+            from logs where conversation_id = 'conv_0'""",
             [
                 "repeated conversation_id, such as conv_77.",
                 "started at 2026-03-01 00:00:00",

@@ -47,7 +47,7 @@ def test_effective_cases_are_kishs():
 
 @given(st.integers(1, 300).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
 def test_one_slice_gives_clopper_pearson(counts):
-    assert intervals.clopper_pearson(*counts) == pytest.approx(binomtest(*counts).proportion_ci(), abs=1e-9)
+    assert intervals.padded_beta([Tally(1, *counts)]) == pytest.approx(binomtest(*counts).proportion_ci(), abs=1e-9)
 
 
 @given(

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from hashlib import md5
 
 import pytest
@@ -7,9 +6,7 @@ from markdown_it import MarkdownIt
 from shifting_shop import HALF_LABELLED, MARKUP
 from user_project import REPO, TRAFFIC, UserProject, default_plan
 
-from evalstrata.drift.history import read_history
 from evalstrata.project import Project
-from evalstrata.report.blocks import Bullets, Section
 from evalstrata.report.card import dataset_card
 
 
@@ -124,7 +121,7 @@ def test_a_wrong_file_name_is_refused_before_anything_is_overwritten(shifting_sh
 
 
 def test_the_demos_card_has_its_window_shares_discards_roles_and_gaps():
-    card = dataset_card(Project(REPO).shelf().open("retail_2026_11"))
+    card = dataset_card(Project(REPO).shelf(), "retail_2026_11")
     cells = [[cell.strip() for cell in line.split("|")[1:-1]] for line in card.splitlines()]
     assert "2026-11-09 through 2026-11-29" in card
     assert "Shares measured on: 2027-01-02" in card
@@ -137,13 +134,11 @@ def test_the_demos_card_has_its_window_shares_discards_roles_and_gaps():
     assert "retrieval_empty is picked by what the assistant did" in card.partition("does not cover")[2]
 
 
-def test_the_card_keeps_markup_as_text_and_takes_drift_and_further_sections(shifting_shop):
-    shelf = Project(shifting_shop.path).shelf()
-    eval_set = shelf.open("amended")
-    extra = Section("Audit", [Bullets(["a | *b* [c](d)"])])
-    card = dataset_card(replace(eval_set, erased=frozenset({"c_0"})), read_history(shelf, eval_set), [extra])
-    html = MarkdownIt("commonmark").enable("table").render(card)
+def test_the_card_keeps_markup_as_text_and_tells_of_drift_and_erasures(shifting_shop, tmp_path):
+    project = shifting_shop.copy(tmp_path / "shop")
+    project.evalstrata("erase", "--conversation", project.drawn("set_name = 'amended'")[0]).expect(0)
+    html = MarkdownIt("commonmark").enable("table").render(dataset_card(Project(project.path).shelf(), "amended"))
     assert "<img" not in html
     assert "<td>&lt;/script&gt;&lt;img src=x" in html
-    for text in ("<li>a | *b* [c](d)</li>", "20.0% of the traffic had moved", "1 conversation erased on request"):
+    for text in ("20.0% of the traffic had moved", "1 conversation erased on request", "has not been audited"):
         assert text in html

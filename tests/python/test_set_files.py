@@ -144,9 +144,10 @@ def test_a_manifest_reads_back_as_it_was_written(tmp_path_factory, keys, sql):
 
 def test_columns_of_any_type_survive_in_the_private_file():
     sampled = duckdb.sql("""
-        select 'a' as conversation_id, uuid() as u, interval 3 day as i, 'x'::enum('x', 'y') as e, 1.50::decimal(9, 2) as d,
-            [{'role': 'user', 'at': date '2026-03-01'}] as messages, map {'k': 1} as m, 'nan'::double as f, '\\xff'::blob as b,
-            timestamp_ns '2026-03-01 00:00:00.123456789' as ns, [0.5, 1]::float[2] as embedding, null as nothing, 7 as mixed
+        select 'a' as conversation_id, uuid() as u, interval 3 day as i, 'x'::enum('x', 'y') as e,
+            1.50::decimal(9, 2) as d, [{'role': 'user', 'at': date '2026-03-01'}] as messages, map {'k': 1} as m,
+            'nan'::double as f, '\\xff'::blob as b, timestamp_ns '2026-03-01 00:00:00.123456789' as ns,
+            [0.5, 1]::float[2] as embedding, null as nothing, 7 as mixed
     """).to_arrow_table()
     authored = pa.table({"conversation_id": ["b"], "messages": ["[]"], "mixed": [0.5]})
     parts = [content.with_case_ids(sampled, authored=False), content.with_case_ids(authored, authored=True)]

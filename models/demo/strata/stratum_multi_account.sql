@@ -1,8 +1,11 @@
 -- A table, so that the collision join runs once however often the stratum is read.
+-- On DuckDB the join has a lambda of two arguments, which sqlfluff cannot parse.
 {{ config(materialized='table') }}
 
 with collisions as (
+    -- noqa: disable=PRS
     {{ evalstrata.similar_pairs(ref('accounts'), id='id', block='postcode', text='full_name', threshold=0.6) }}
+    -- noqa: enable=PRS
 ),
 
 colliding_accounts as (

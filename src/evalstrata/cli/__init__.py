@@ -6,7 +6,7 @@ import traceback
 import click
 
 from evalstrata import __version__
-from evalstrata.cli import audit, builds, erase, exchange, gate, outputs
+from evalstrata.cli import advise, audit, builds, erase, exchange, gate, outputs
 from evalstrata.errors import EvalstrataError
 
 COULD_NOT_RUN = 2
@@ -22,6 +22,7 @@ def commands() -> None:
 
 
 for command in (
+    advise.advise,
     audit.audit,
     audit.perturb,
     builds.build,

@@ -64,7 +64,7 @@ def export(shelf: Shelf, set_name: str, asked: Export) -> list[str]:
     batches = [Batch(asked.path, cases)]
     if asked.split and cases:
         batches = split(asked.path, cases, eval_set.plan.seed, asked.split, asked.overlap)
-    return _write(shelf, batches, chosen, companions(asked.path, chosen, eval_set), asked) + notes
+    return _write(shelf, batches, chosen, companions(asked.path, chosen, shelf, set_name), asked) + notes
 
 
 def _check_options(asked: Export, chosen: Format) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from evalstrata.errors import EvalstrataError
 from evalstrata.exchange import inspect_ai, label_studio, promptfoo, sheets
 from evalstrata.exchange.cases import ExportedCase, json_lines
-from evalstrata.sets.eval_set import EvalSet
+from evalstrata.report.card import dataset_card
+from evalstrata.sets.folders import Shelf
 
 
 class Batch(NamedTuple):
@@ -57,9 +58,9 @@ def format_of(path: Path, name: str | None) -> Format:
     return chosen
 
 
-def companions(path: Path, chosen: Format, eval_set: EvalSet) -> dict[Path, str]:
+def companions(path: Path, chosen: Format, shelf: Shelf, set_name: str) -> dict[Path, str]:
     """The files that an export writes beside its cases. They hold no customer text, so git may track them."""
-    files = {}
+    files = {path.with_suffix(".card.md"): dataset_card(shelf, set_name)}
     if chosen.name == "labelstudio":
         files[path.with_suffix(".config.xml")] = label_studio.CONFIG
     return files

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evalstrata.plan.schema import Plan
 
-POPULATION_KEYS = ("seed", "window", "conversations", "spread_by")
+POPULATION_KEYS = ("seed", "window", "conversations", "spread_by", "judge_cells")
 DRAW_KEYS = (*POPULATION_KEYS, "budget_minutes", "minutes_per_case", "floor", "amends")
 STRATUM_DRAW_KEYS = ("severity", "target", "prior", "edge_cases", "authored", "minutes_per_case")
 

@@ -130,6 +130,22 @@ class Stratum(Section):
         return f"stratum_{self.name}"
 
 
+class JudgeCells(Section):
+    """Cell 1 has the scores below the first cut, cell 2 those from there to the next, and so on."""
+
+    run: Text
+    cuts: Annotated[tuple[Rate, ...], Field(min_length=1, max_length=9)] = (0.5,)
+    priors: tuple[Prior, ...] = ()
+
+    @model_validator(mode="after")
+    def _describes_cells(self) -> Self:
+        if list(self.cuts) != sorted(set(self.cuts)):
+            raise ValueError("list the cuts from low to high, each once")
+        if self.priors and len(self.priors) != len(self.cuts) + 1:
+            raise ValueError(f"the cuts make {len(self.cuts) + 1} cells. Give a prior for each, lowest scores first")
+        return self
+
+
 class Exclusion(Section):
     case_id: Text
     why: Text
@@ -223,6 +239,8 @@ class Plan(Section):
     outcome_columns: tuple[Text, ...]
     verdicts: Text | None = None
     baseline: Text | None = None
+    judge: Text | None = None
+    judge_cells: JudgeCells | None = None
     budget_minutes: Positive | None = None
     minutes_per_case: Minutes = 6
     floor: Count = 8
@@ -273,6 +291,8 @@ class Plan(Section):
             raise ValueError(f"set budget_minutes, or give a target to {', '.join(unpinned)}")
         if (self.budget_minutes or 0) / min(map(self.minutes, self.sampled)) > MOST_CASES:
             raise ValueError(f"budget_minutes buys more than the limit of {MOST_CASES:,} cases. Lower it")
+        if self.judge_cells and not self.judge:
+            raise ValueError("`judge_cells` splits strata by a judge's scores. Name their model in `judge`")
         if self.exclude and not self.amends:
             raise ValueError("`exclude` takes cases out of a frozen set. Name that set in `amends`")
         if self.amends and self.amends.lower() == self.name.lower():

@@ -1,19 +1,21 @@
 """The dataset card: a set described in Markdown, from its tracked files alone."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
-from tabulate import tabulate
-
+from evalstrata.audit.findings import read_findings
 from evalstrata.drift.changes import ShareChanges
-from evalstrata.drift.history import Measurement, as_frozen
+from evalstrata.drift.history import Measurement, as_frozen, read_history
 from evalstrata.errors import examples
 from evalstrata.plan.schema import OTHER, Drift
-from evalstrata.report.blocks import Block, Bullets, Callout, Cell, Fold, Section, Table
+from evalstrata.report.blocks import Bullets, Cell, Section, Table
+from evalstrata.report.coverage import coverage
+from evalstrata.report.plain import as_markdown
 from evalstrata.report.wording import counted, percent, span
 from evalstrata.scoring.decision_formats import markdown_text
 from evalstrata.scoring.rates import FEWEST_CASES
 from evalstrata.sets.eval_set import EvalSet
+from evalstrata.sets.folders import Shelf
 
 ROLES = {
     "sampled": "A probability sample of its slice. Only these have a weight, and enter the weighted rate.",
@@ -22,13 +24,14 @@ ROLES = {
 }
 
 
-def dataset_card(eval_set: EvalSet, history: Sequence[Measurement] = (), extra: Iterable[Section] = ()) -> str:
-    """`history` is what `drift.history.read_history` gives. `extra` sections go last."""
-    sections = [*(write(eval_set) for write in SECTIONS), _drift(eval_set, history), *extra]
-    parts = [f"# Eval set {markdown_text(eval_set.name)}"]
-    for section in filter(None, sections):
-        parts += [f"## {markdown_text(section.title)}", *map(_markdown, section.blocks)]
-    return "\n\n".join(filter(None, parts)) + "\n"
+def dataset_card(shelf: Shelf, set_name: str) -> str:
+    eval_set, findings = shelf.open(set_name), read_findings(shelf.folder(set_name).path)
+    sections = [
+        *(write(eval_set) for write in (_source, _slices, _discards, _roles, _gaps)),
+        coverage(findings) if findings else Section("Coverage", ["This set has not been audited."]),
+        _drift(eval_set, read_history(shelf, eval_set)),
+    ]
+    return f"# Eval set {markdown_text(set_name)}\n\n{as_markdown(filter(None, sections))}"
 
 
 def _source(eval_set: EvalSet) -> Section:
@@ -47,12 +50,13 @@ def _slices(eval_set: EvalSet) -> Section:
     rows: list[dict[str, str | Cell]] = []
     for drawn in eval_set.manifest.slices:
         stratum, cases = eval_set.plan.stratum(drawn.name), len(eval_set.counted(drawn))
+        weights = [f"{cell.conversations / len(own):,.1f}" for cell, own in eval_set.cells(drawn) if own]
         rows.append(
             {
                 "Slice": drawn.name,
                 "Traffic share": percent(eval_set.shares.get(drawn.name)) or "authored",
                 "Cases": f"{cases:,}",
-                "Weight": f"{drawn.conversations / cases:,.1f}" if cases and not stratum.authored else "",
+                "Weight": "" if stratum.authored else " or ".join(weights),
                 "Floor": f"{stratum.min_pass_rate:g}" if stratum.min_pass_rate else "",
                 "About": stratum.about or "",
             }
@@ -102,6 +106,10 @@ def _gaps(eval_set: EvalSet) -> Section:
         for stratum in plan.strata
         if stratum.reads_outcome
     ]
+    if plan.judge_cells:
+        gaps.append(
+            f"Cases were drawn by a judge's scores of {plan.judge_cells.run}, so weights differ within a slice."
+        )
     if eval_set.excluded:
         gaps.append(f"{counted(len(eval_set.excluded), 'case')} that an amendment excluded.")
     if eval_set.erased:
@@ -119,22 +127,3 @@ def _drift(eval_set: EvalSet, history: Sequence[Measurement]) -> Section | None:
         f"Beyond sampling noise, {percent(changes.shift)} of the traffic had moved to another slice."
     )
     return Section("Drift", [found, Bullets(changes.warnings(eval_set.plan.drift or Drift()))])
-
-
-# In the card's order. A section that has nothing to say returns None.
-SECTIONS: tuple[Callable[[EvalSet], Section | None], ...] = (_source, _slices, _discards, _roles, _gaps)
-
-
-def _markdown(block: Block) -> str:
-    match block:
-        case str(text) | Callout(text):
-            return markdown_text(text)
-        case Bullets(items):
-            return "\n".join(f"- {markdown_text(item)}" for item in items)
-        case Fold(title, blocks):
-            return "\n\n".join([f"### {markdown_text(title)}", *map(_markdown, blocks)])
-        case Table(rows) if rows:
-            cells = [[markdown_text(f"{c.text} ({c.note})" if c.note else c.text) for c in row] for row in block.cells]
-            return tabulate(cells, [*map(markdown_text, block.headings)], tablefmt="github", disable_numparse=True)
-        case _:
-            return ""

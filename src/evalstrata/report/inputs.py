@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from evalstrata.audit.findings import Findings
 from evalstrata.sets.eval_set import EvalSet, Verdicts
 
 Row = Mapping[str, Any]
@@ -16,6 +17,7 @@ class ReportInputs:
     eval_set: EvalSet
     marts: Mapping[str, Sequence[Row]]
     verdicts: Mapping[str, Verdicts]
+    findings: Findings | None = None
     asked_run: str | None = None
     read_texts: Callable[[Collection[str]], Mapping[str, str]] | None = None
 

@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 from evalstrata import __version__, clock
 from evalstrata.report import plan, results, traffic
 from evalstrata.report.blocks import Section
+from evalstrata.report.coverage import coverage
 from evalstrata.report.inputs import ReportInputs
 from evalstrata.report.wording import span
 
@@ -21,6 +22,7 @@ SECTIONS: tuple[Callable[[ReportInputs], Section | None], ...] = (
     results.gates,
     results.trend,
     plan.plan,
+    lambda given: coverage(given.findings) if given.findings else None,
     traffic.drift,
     traffic.discovery,
 )

@@ -31,8 +31,16 @@ def slices(given: ReportInputs) -> Section | None:
             Fold(f"The figures for all {len(rows)} slices", [table]) if len(rows) > ROWS_IN_THE_OPEN else table,
             f"Weighted by traffic, the pass rate is {_headline(overall)}, from {overall['cases']:,} sampled cases "
             f"and the shares measured on {overall['measured_on']}. A rare slice can fail without moving it.",
+            *_with_judge(overall),
         ],
     )
+
+
+def _with_judge(run: Row) -> list[str]:
+    if run["assisted_pass_rate"] is None:
+        return []
+    corrected = with_interval(run["assisted_pass_rate"], run["assisted_pass_rate_low"], run["assisted_pass_rate_high"])
+    return [f"The judge alone says {run['judge_pass_rate']:.3f}. Corrected by these verdicts, that is {corrected}."]
 
 
 def _slice_row(rate: Row, before: Row | None, gates: list[Row]) -> dict[str, str | Cell]:

@@ -68,11 +68,12 @@ def reserve_frame(plan: Plan, earlier: Manifest, today: Frame) -> Frame:
         measured_on=earlier.measured_on,
         days={drawn.name: drawn.days for drawn in earlier.slices},
         pools={
-            drawn.name: [Candidate(place, entry.conversation_id) for place, entry in enumerate(drawn.order)]
+            drawn.name: [Candidate(place, e.conversation_id, cell=e.cell) for place, e in enumerate(drawn.order)]
             for drawn in earlier.slices
         },
         pool_size=earlier.pool_size,
         authored=authored,
+        cells={drawn.name: {cell.cell: cell.conversations for cell in drawn.cells} for drawn in earlier.slices},
         overlaps=earlier.overlaps,
     )
 

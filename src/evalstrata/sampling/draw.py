@@ -8,11 +8,11 @@ from typing import Any
 from evalstrata import ids
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.plan.schema import Exclusion, Plan, Stratum
-from evalstrata.sampling.allocation import Allocation
+from evalstrata.sampling.allocation import Allocation, split_target
 from evalstrata.sampling.edges import MOST_COMPARED, most_distant
 from evalstrata.sampling.frame import Candidate, Frame
 from evalstrata.sampling.order import continued_order, fresh_order, heavy_customers, split_repeats
-from evalstrata.sets.manifest import Entry, Manifest, Slice
+from evalstrata.sets.manifest import Cell, Entry, Manifest, Slice
 from evalstrata.sets.tombstones import Tombstones
 
 LEAST_RESERVE = 20
@@ -78,46 +78,73 @@ class Draw:
         return Slice(name=stratum.name, sql=self.frame.sql.get(stratum.name), target=len(cases), cases=cases)
 
     def _sampled_slice(self, allocation: Allocation, excluded: set[str]) -> Slice:
-        name, target = allocation.stratum, allocation.target
-        pool = self.frame.pools.get(name, ())
-        before = self.earlier.find_slice(name) if self.earlier else None
-        if before:
-            order = continued_order(pool, target, [entry.conversation_id for entry in before.order])
-        else:
-            order = fresh_order(pool, target, self.plan.seed, spread=bool(self.plan.spread_by))
+        name, before = allocation.stratum, self.earlier.find_slice(allocation.stratum) if self.earlier else None
+        cells = split_target(
+            self.plan, allocation.target, self.frame.cells.get(name, {}), before.cells if before else ()
+        )
+        # A stored order runs cell by cell, so it is no random order of the whole stratum.
+        stored = [entry.conversation_id for entry in before.order] if before and (cells or not before.cells) else None
 
-        usable = [candidate for candidate in order if self._is_usable(candidate, excluded)]
-        drawn, kept = usable[:target], usable[: target + max(2 * target, LEAST_RESERVE)]
-        # Excluded and erased conversations keep their places: a run may already have their verdicts.
-        cases_end = order.index(drawn[-1]) + 1 if len(usable) > target > 0 else len(order)
-        reserve_end = order.index(kept[-1]) + 1 if len(usable) > len(kept) else len(order)
-        exempt = heavy_customers(pool, target)
-        spare = split_repeats(sorted(usable[target:]), exempt, drawn)[0]
+        cases: list[Candidate] = []
+        reserve: list[Candidate] = []
+        drawn: list[Candidate] = []
+        spare: list[Candidate] = []
+        exempt: set[str] = set()
+        for target, pool in self._pools(name, cells, allocation.target):
+            if stored is None:
+                order = fresh_order(pool, target, self.plan.seed, bool(self.plan.spread_by), drawn)
+            else:
+                order = continued_order(pool, target, stored, drawn)
+            usable = [candidate for candidate in order if self._is_usable(candidate, excluded)]
+            cases_end = _end_of(target, usable, order)
+            cases += order[:cases_end]
+            reserve += order[cases_end : _end_of(target + max(2 * target, LEAST_RESERVE), usable, order)]
+            drawn += usable[:target]
+            spare += usable[target:]
+            exempt |= heavy_customers(pool, target)
+
+        unlike = split_repeats(sorted(spare), exempt, drawn)[0][:MOST_COMPARED]
         return Slice(
             name=name,
             sql=self.frame.sql.get(name),
             computed_target=allocation.computed_target,
-            target=target,
+            target=allocation.target,
             heavy_customers=len(exempt),
             repeated_customers=len(split_repeats(drawn, exempt=())[1]),
             days=dict(sorted(self.frame.days.get(name, {}).items())),
-            cases=_entries([candidate.conversation_id for candidate in order[:cases_end]]),
-            reserve=_entries([candidate.conversation_id for candidate in order[cases_end:reserve_end]]),
-            edge=_entries(self._edge_ids(self.plan.stratum(name), spare[:MOST_COMPARED], before)),
+            cells=tuple(cells),
+            cases=_entries(cases),
+            reserve=_entries(reserve),
+            edge=_entries(self._edge_cases(self.plan.stratum(name), unlike, before)),
         )
+
+    def _pools(self, name: str, cells: Sequence[Cell], target: int) -> list[tuple[int, list[Candidate]]]:
+        """Each cell's target and pool, or the stratum's as one cell."""
+        pool = sorted(self.frame.pools.get(name, ()))
+        if not cells:
+            return [(target, [each._replace(cell=0) if each.cell else each for each in pool[: self.frame.pool_size]])]
+        return [(cell.target, [each for each in pool if each.cell == cell.cell]) for cell in cells]
 
     def _is_usable(self, candidate: Candidate, excluded: set[str]) -> bool:
         case_id = ids.case_id(candidate.conversation_id)
         return case_id not in excluded and not self.tombstones.cover(case_id, candidate.customer)
 
-    def _edge_ids(self, stratum: Stratum, spare: Sequence[Candidate], before: Slice | None) -> list[str]:
+    def _edge_cases(self, stratum: Stratum, spare: Sequence[Candidate], before: Slice | None) -> list[Candidate]:
         if not (stratum.edge_cases and spare):
             return []
-        found = self.read_contents([candidate.conversation_id for candidate in spare])
-        contents = {candidate.conversation_id: found.get(candidate.conversation_id) for candidate in spare}
+        by_id = {candidate.conversation_id: candidate for candidate in spare}
+        found = self.read_contents(list(by_id))
         already = [entry.conversation_id for entry in before.edge] if before else []
-        return most_distant(contents, stratum.edge_cases, already)
+        return [by_id[key] for key in most_distant({key: found.get(key) for key in by_id}, stratum.edge_cases, already)]
 
 
-def _entries(conversation_ids: Sequence[str]) -> tuple[Entry, ...]:
-    return tuple(Entry(case_id=ids.case_id(key), conversation_id=key) for key in conversation_ids)
+def _end_of(count: int, usable: Sequence[Candidate], order: Sequence[Candidate]) -> int:
+    """Excluded and erased conversations keep their places in the order: a run may already have their verdicts."""
+    return order.index(usable[count - 1]) + 1 if len(usable) > count > 0 else len(order)
+
+
+def _entries(candidates: Sequence[Candidate]) -> tuple[Entry, ...]:
+    return tuple(
+        Entry(case_id=ids.case_id(each.conversation_id), conversation_id=each.conversation_id, cell=each.cell)
+        for each in candidates
+    )

@@ -16,17 +16,22 @@ class Candidate(NamedTuple):
     conversation_id: str
     customer: str | None = None
     spread: tuple[Any, ...] = ()
+    cell: int = 0
 
 
 @dataclass(frozen=True)
 class Frame:
-    """Each mapping is by stratum. One without traffic may be absent."""
+    """Each mapping is by stratum. One without traffic may be absent.
+
+    Where the plan has `judge_cells`, `cells` has their sizes, and a pool has the lowest ranks of each.
+    """
 
     measured_on: date
     days: Mapping[str, Mapping[date, DayCount]]
     pools: Mapping[str, Sequence[Candidate]]
     pool_size: int
     authored: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    cells: Mapping[str, Mapping[int, int]] = field(default_factory=dict)
     sql: Mapping[str, str] = field(default_factory=dict)
     overlaps: Sequence[Overlap] = ()
 

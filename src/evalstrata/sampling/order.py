@@ -37,12 +37,17 @@ def split_repeats(
     return firsts, repeats
 
 
-def fresh_order(pool: Sequence[Candidate], cases: int, seed: int, spread: bool) -> list[Candidate]:
-    firsts, repeats = split_repeats(sorted(pool), heavy_customers(pool, cases))
+def fresh_order(
+    pool: Sequence[Candidate], cases: int, seed: int, spread: bool, drawn: Sequence[Candidate] = ()
+) -> list[Candidate]:
+    """`drawn` are the cases of the slice's other cells."""
+    firsts, repeats = split_repeats(sorted(pool), heavy_customers(pool, cases), drawn)
     return (_block_order(firsts, cases, seed) if spread and cases else firsts) + repeats
 
 
-def continued_order(pool: Sequence[Candidate], cases: int, stored_ids: Sequence[str]) -> list[Candidate]:
+def continued_order(
+    pool: Sequence[Candidate], cases: int, stored_ids: Sequence[str], drawn: Sequence[Candidate] = ()
+) -> list[Candidate]:
     """An earlier set's order, less what left the stratum, with room for what joined it.
 
     The stored candidates share out their own ranks in their stored order, and everyone sorts by
@@ -50,7 +55,7 @@ def continued_order(pool: Sequence[Candidate], cases: int, stored_ids: Sequence[
     """
     unplaced = {candidate.conversation_id: candidate for candidate in sorted(pool)}
     stored = [unplaced.pop(key) for key in stored_ids if key in unplaced]
-    firsts, repeats = split_repeats(list(unplaced.values()), heavy_customers(pool, cases), stored)
+    firsts, repeats = split_repeats(list(unplaced.values()), heavy_customers(pool, cases), [*drawn, *stored])
     places = [*zip(sorted(stored), stored, strict=True), *zip(firsts, firsts, strict=True)]
     return [candidate for _, candidate in sorted(places)] + repeats
 

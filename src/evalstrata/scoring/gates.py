@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from evalstrata.errors import examples
 from evalstrata.plan.schema import Rule, Waiver
 from evalstrata.scoring.power import BROAD_LEVEL, SLICE_LEVEL, gate_power, sign_test
-from evalstrata.scoring.rates import FEWEST_CASES
+from evalstrata.scoring.rates import FEWEST_CASES, bracket
 from evalstrata.sets.eval_set import EvalSet, Verdicts
 from evalstrata.sets.manifest import Slice
 
@@ -63,7 +63,7 @@ def judge(eval_set: EvalSet, run: Run, baseline: Run | None, today: date) -> lis
         every_case += case_ids
         power = gate_power(eval_set, drawn, baseline.verdicts if baseline else {})
         if floor := eval_set.plan.stratum(drawn.name).min_pass_rate:
-            finding = _floor(floor, case_ids, run.verdicts, _has_too_few(eval_set, drawn, case_ids))
+            finding = _floor(floor, eval_set, drawn, case_ids, run.verdicts)
             gates.append(
                 replace(
                     gate("floor", drawn.name, finding),
@@ -99,19 +99,20 @@ def _has_too_few(eval_set: EvalSet, drawn: Slice, case_ids: Sequence[str]) -> bo
     return len(left.union(case_ids)) < drawn.conversations
 
 
-def _floor(floor: float, case_ids: Sequence[str], verdicts: Verdicts, too_few: bool) -> Finding:
+def _floor(floor: float, eval_set: EvalSet, drawn: Slice, case_ids: Sequence[str], verdicts: Verdicts) -> Finding:
     cases = len(case_ids)
     if not cases:
         return Finding("incomplete", f"The slice has no cases to hold to its floor of {floor:g}.")
     failed = [case_id for case_id in case_ids if verdicts.get(case_id) is False]
     missing = sum(case_id not in verdicts for case_id in case_ids)
-    passes, least = cases - len(failed) - missing, Fraction(str(floor)) * cases
-    detail = f"{passes}/{cases} pass against a floor of {floor:g}{_lacking(missing)}."
-    if too_few:
+    (worst, best), least = bracket(eval_set, drawn, verdicts), Fraction(str(floor))
+    weighted = f" ({float(worst):.3f} when weighted by judge cell)" if drawn.cells else ""
+    detail = f"{cases - len(failed) - missing}/{cases} pass{weighted} against a floor of {floor:g}{_lacking(missing)}."
+    if _has_too_few(eval_set, drawn, case_ids):
         return Finding("incomplete", f"{detail} A floor needs {FEWEST_CASES} cases: raise the target.", failed)
-    if passes >= least:
+    if worst >= least:
         return Finding("pass", detail, failed)
-    return Finding("fail" if passes + missing < least else "incomplete", detail, failed)
+    return Finding("fail" if best < least else "incomplete", detail, failed)
 
 
 def _regression(case_ids: Sequence[str], run: Run, baseline: Run, level: float) -> Finding:

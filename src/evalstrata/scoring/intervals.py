@@ -10,15 +10,11 @@ TAIL = 0.025
 
 
 class Tally(NamedTuple):
-    """One slice of a weighted rate. Shares sum to 1 over the slices."""
+    """One slice of a weighted rate. Shares sum to 1 over the slices. Expected counts may be fractions."""
 
     share: float
-    passes: int
-    cases: int
-
-
-def clopper_pearson(passes: int, cases: int) -> tuple[float, float]:
-    return padded_beta([Tally(1, passes, cases)])
+    passes: float
+    cases: float
 
 
 def weighted_rate(tallies: Sequence[Tally]) -> float:
@@ -39,6 +35,7 @@ def standard_error(tallies: Sequence[Tally]) -> float:
 
 
 def padded_beta(tallies: Sequence[Tally]) -> tuple[float, float]:
+    """With one tally, this is the Clopper-Pearson interval."""
     estimate = weighted_rate(tallies)
     failures = [t._replace(passes=t.cases - t.passes) for t in tallies]
     return min(_lower_bound(tallies), estimate), max(1 - _lower_bound(failures), estimate)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
+from evalstrata.scoring.rates import bracket
 from evalstrata.sets.eval_set import EvalSet, Verdicts
 from evalstrata.sets.manifest import Slice
 
@@ -62,9 +63,9 @@ def _most_tolerated(cases: int) -> list[int]:
 def gate_power(eval_set: EvalSet, drawn: Slice, baseline: Verdicts) -> Power:
     """A healthy release has the baseline's rate, or else the prior's, within the floor and 0.95."""
     stratum, cases = eval_set.plan.stratum(drawn.name), eval_set.counted(drawn)
-    known = [baseline[entry.case_id] for entry in cases if entry.case_id in baseline]
-    if known:
-        seen = sum(known) / len(known)
+    worst, best = bracket(eval_set, drawn, baseline)
+    if labelled_share := 1 - (best - worst):
+        seen = float(worst / labelled_share)
     else:
         seen = stratum.prior.passes / stratum.prior.cases if stratum.prior and stratum.prior.cases else 1
     least = stratum.min_pass_rate or 0

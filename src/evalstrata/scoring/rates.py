@@ -1,7 +1,9 @@
 """Pass rates. A missing verdict is never a pass and never leaves the denominator."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from math import fsum
 
 from evalstrata.scoring import intervals
@@ -30,6 +32,13 @@ class SliceRate:
     edge_cases: int
     edge_labelled: int
     edge_passes: int
+    cells: str
+    """JSON, so that it fits a table: each cell's share of the slice, its passes and its cases."""
+
+    @property
+    def tallies(self) -> list[Tally]:
+        """The cells as small strata of the whole traffic."""
+        return [Tally((self.traffic_share or 0) * share, *counts) for share, *counts in json.loads(self.cells)]
 
 
 @dataclass(frozen=True)
@@ -52,12 +61,39 @@ def slice_rates(eval_set: EvalSet, run: str, verdicts: Verdicts) -> list[SliceRa
     return [_slice_rate(eval_set, drawn, run, verdicts) for drawn in eval_set.manifest.slices]
 
 
+def bracket(eval_set: EvalSet, drawn: Slice, verdicts: Verdicts) -> tuple[Fraction, Fraction]:
+    """A slice's exact rate if every missing verdict is a fail, and if every one is a pass."""
+    return _bracket(_results(eval_set, drawn, verdicts))
+
+
+def _bracket(cells: Sequence[tuple[Fraction, list[bool | None]]]) -> tuple[Fraction, Fraction]:
+    worst = best = Fraction()
+    for share, results in cells:
+        # Traffic whose cases were all erased could have any rate.
+        worst += share * Fraction(results.count(True), len(results) or 1)
+        best += share * (1 - Fraction(results.count(False), len(results) or 1))
+    return worst, best
+
+
+def _results(eval_set: EvalSet, drawn: Slice, verdicts: Verdicts) -> list[tuple[Fraction, list[bool | None]]]:
+    """Each cell's share of the slice, and its cases' verdicts."""
+    return [
+        (
+            Fraction(cell.conversations, drawn.conversations) if drawn.cells else Fraction(1),
+            [verdicts.get(e.case_id) for e in entries],
+        )
+        for cell, entries in eval_set.cells(drawn, verdicts)
+    ]
+
+
 def _slice_rate(eval_set: EvalSet, drawn: Slice, run: str, verdicts: Verdicts) -> SliceRate:
-    results = [verdicts.get(entry.case_id) for entry in eval_set.counted(drawn, verdicts)]
+    cells = _results(eval_set, drawn, verdicts)
+    tallies = [Tally(float(share), results.count(True), len(results)) for share, results in cells]
     edge = [verdicts.get(entry.case_id) for entry in eval_set.edge(drawn, verdicts)]
-    cases, passes, missing = len(results), results.count(True), results.count(None)
-    complete = cases > 0 and not missing
-    low, high = intervals.clopper_pearson(passes, cases) if complete else (None, None)
+    cases, missing = sum(len(results) for _, results in cells), sum(results.count(None) for _, results in cells)
+    worst, best = map(float, _bracket(cells))
+    complete = not missing and all(tally.cases for tally in tallies)
+    low, high = intervals.padded_beta(tallies) if complete else (None, None)
     return SliceRate(
         set_name=eval_set.name,
         run=run,
@@ -65,16 +101,17 @@ def _slice_rate(eval_set: EvalSet, drawn: Slice, run: str, verdicts: Verdicts) -
         traffic_share=eval_set.shares.get(drawn.name),
         cases=cases,
         labelled=cases - missing,
-        passes=passes,
-        pass_rate=passes / cases if complete else None,
+        passes=sum(results.count(True) for _, results in cells),
+        pass_rate=worst if complete else None,
         pass_rate_low=low,
         pass_rate_high=high,
-        worst_case=passes / cases if cases else None,
-        best_case=(passes + missing) / cases if cases else None,
+        worst_case=worst if cases else None,
+        best_case=best if cases else None,
         too_few=cases < FEWEST_CASES,
         edge_cases=len(edge),
         edge_labelled=len(edge) - edge.count(None),
         edge_passes=edge.count(True),
+        cells=json.dumps(tallies),
     )
 
 
@@ -82,11 +119,10 @@ def run_rate(slices: Sequence[SliceRate]) -> RunRate:
     """The weighted rate of one run, from all its slices."""
     weighted = [(rate.traffic_share, rate) for rate in slices if rate.traffic_share]
     total = fsum(share for share, _ in weighted)
-    tallies = [Tally(share, rate.passes, rate.cases) for share, rate in weighted]
-    cases = sum(tally.cases for tally in tallies)
+    tallies = [tally for _, rate in weighted for tally in rate.tallies]
+    cases = sum(rate.cases for _, rate in weighted)
     complete = all(rate.pass_rate is not None for _, rate in weighted)
     low, high = intervals.padded_beta(tallies) if complete else (None, None)
-    # Traffic whose cases were all erased could have any rate.
     best = [share * (1 if rate.best_case is None else rate.best_case) for share, rate in weighted]
     return RunRate(
         set_name=slices[0].set_name,

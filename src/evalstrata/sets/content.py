@@ -85,7 +85,10 @@ def sealed(manifest: Manifest, fresh: Sequence[pa.Table], earlier: Manifest | No
     """The manifest with a hash for each row. An entry without a fresh row keeps its earlier hash."""
     layouts = list(earlier.columns if earlier else ())
     before = earlier.entries if earlier else {}
-    entries = {case_id: before.get(case_id, entry) for case_id, entry in manifest.entries.items()}
+    entries = {
+        case_id: before[case_id].model_copy(update={"cell": entry.cell}) if case_id in before else entry
+        for case_id, entry in manifest.entries.items()
+    }
     for rows in fresh:
         columns = tuple(rows.column_names[1:])
         if rows.num_rows and columns not in layouts:

@@ -1,13 +1,13 @@
 """A set as it stands today: which of its entries are cases."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from evalstrata.plan.schema import Plan
-from evalstrata.sets.manifest import Entry, Manifest, Slice
+from evalstrata.sets.manifest import Cell, Entry, Manifest, Slice
 
 Role = Literal["sampled", "edge", "authored"]
 Verdicts = Mapping[str, bool]
@@ -53,16 +53,21 @@ class EvalSet:
     def _left(self) -> frozenset[str]:
         return self.excluded | self.erased
 
-    def counted(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
-        """The cases behind a slice's rate, for a run with these verdicts.
+    def cells(self, drawn: Slice, verdicts: Verdicts = {}) -> list[tuple[Cell, list[Entry]]]:
+        """The cases behind a slice's rate, by cell, for a run with these verdicts.
 
         A case that left is replaced by the next of the reserve. It stays where that would rewrite
         a result: an erased case in a run that has its verdict, an excluded one in a run it failed.
         """
-        staying = (
-            entry for entry in drawn.order if entry.case_id not in self._left or self._stays(entry.case_id, verdicts)
-        )
-        return list(islice(staying, drawn.target))
+
+        def staying(cell: int) -> Iterator[Entry]:
+            own = (entry for entry in drawn.order if entry.cell == cell)
+            return (entry for entry in own if entry.case_id not in self._left or self._stays(entry.case_id, verdicts))
+
+        return [(cell, list(islice(staying(cell.cell), cell.target))) for cell in drawn.sampled_cells]
+
+    def counted(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
+        return [entry for _, entries in self.cells(drawn, verdicts) for entry in entries]
 
     def edge(self, drawn: Slice, verdicts: Verdicts = {}) -> list[Entry]:
         counted = {entry.case_id for entry in self.counted(drawn, verdicts)} if drawn.edge else set()
@@ -72,12 +77,18 @@ class EvalSet:
         """With no verdicts given, the cases that a new run answers."""
         cases = []
         for drawn in self.manifest.slices:
-            counted = self.counted(drawn, verdicts)
             role: Role = "sampled" if drawn.name in self.shares else "authored"
-            weight = drawn.conversations / len(counted) if counted and role == "sampled" else None
-            cases += [Case(e.case_id, e.conversation_id, drawn.name, role, weight) for e in counted]
+            for cell, counted in self.cells(drawn, verdicts):
+                weight = cell.conversations / len(counted) if counted and role == "sampled" else None
+                cases += [Case(e.case_id, e.conversation_id, drawn.name, role, weight) for e in counted]
             cases += [Case(e.case_id, e.conversation_id, drawn.name, "edge", None) for e in self.edge(drawn, verdicts)]
         return cases
+
+    def reads_outcome(self, drawn: Slice) -> str | None:
+        """Why a slice's selection is not blind to outcomes."""
+        cells = self.plan.judge_cells
+        split = f"Its cases are drawn by the judge's scores of {cells.run}." if cells and drawn.cells else None
+        return " ".join(filter(None, [self.plan.stratum(drawn.name).reads_outcome, split])) or None
 
     def _stays(self, case_id: str, verdicts: Verdicts) -> bool:
         if case_id in self.excluded:

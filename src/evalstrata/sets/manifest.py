@@ -41,8 +41,17 @@ class Entry(Record):
 
     case_id: str
     conversation_id: str
+    cell: int = 0
     hash: str | None = None
     layout: int = 0
+
+
+class Cell(Record):
+    """The part of a stratum in one band of judge scores. Cell 0 has no score."""
+
+    cell: int
+    conversations: int
+    target: int
 
 
 class Slice(Record):
@@ -53,6 +62,7 @@ class Slice(Record):
     heavy_customers: int = 0
     repeated_customers: int = 0
     days: dict[date, DayCount] = {}
+    cells: tuple[Cell, ...] = ()
     cases: tuple[Entry, ...] = ()
     reserve: tuple[Entry, ...] = ()
     edge: tuple[Entry, ...] = ()
@@ -64,6 +74,11 @@ class Slice(Record):
     @property
     def discarded(self) -> int:
         return sum(count.discarded for count in self.days.values())
+
+    @property
+    def sampled_cells(self) -> tuple[Cell, ...]:
+        """A slice that was not split is one cell."""
+        return self.cells or (Cell(cell=0, conversations=self.conversations, target=self.target),)
 
     @property
     def order(self) -> tuple[Entry, ...]:

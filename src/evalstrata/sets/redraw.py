@@ -100,6 +100,8 @@ def _changed_cases(frozen: Slice, today: Slice) -> list[str]:
         lines.append(f"{frozen.name}: today's cases or reserve would gain {_named(joined)}.")
     if left := [entry for case_id, entry in then.items() if case_id not in now]:
         lines.append(f"{frozen.name}: today's cases or reserve would lose {_named(left)}.")
+    if frozen.cells != today.cells:
+        lines.append(f"{frozen.name}: its judge cells have other sizes, so the judge's scores or the traffic changed.")
     if not lines and _sequence(frozen) != _sequence(today):
         lines.append(f"{frozen.name}: the same conversations come in another order, so a spread key changed.")
     return lines

@@ -6,10 +6,10 @@ from evalstrata.audit.case_texts import CasesMissingError, frozen_texts, set_tex
 from evalstrata.audit.detectors import BLANK
 from evalstrata.audit.dispositions import decided, read_dispositions
 from evalstrata.audit.findings import read_findings, store_findings
-from evalstrata.audit.formats import headline
 from evalstrata.audit.run import audit_counts
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.plan.schema import Audit
+from evalstrata.report.coverage import headline
 from evalstrata.sets.folders import Shelf
 from evalstrata.steps.audit_reads import AuditSource, read_audit_source
 from evalstrata.steps.audit_tables import Subject, audit_table

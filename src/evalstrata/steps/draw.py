@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from evalstrata.checks.blindness import check_selection
-from evalstrata.errors import examples
+from evalstrata.errors import EvalstrataError, examples
 from evalstrata.sampling import amendment
 from evalstrata.sampling.allocation import Allocation, allocate
 from evalstrata.sampling.draw import Draw
@@ -57,8 +57,12 @@ def allocation(
         frame = amendment.reserve_frame(plan, earlier, frame)
     if not frame.days:
         raise data_checks.empty_window(models)
+    if plan.judge_cells and not earlier and not any(cell for sizes in frame.cells.values() for cell in sizes):
+        raise EvalstrataError(
+            f"{plan.judge} has no score in the window for the run {plan.judge_cells.run}. Correct judge_cells.run."
+        )
     sizes = stratum_sizes(frame.days) | {name: len(keys) for name, keys in frame.authored.items()}
-    return table_of(Allocation, allocate(plan, sizes, amendment.kept_targets(earlier) if earlier else {}))
+    return table_of(Allocation, allocate(plan, sizes, amendment.kept_targets(earlier) if earlier else {}, frame.cells))
 
 
 @step

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from evalstrata.errors import EvalstrataError, examples
+from evalstrata.sampling.amendment import staying_cases
 from evalstrata.sets import content
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.folders import Shelf
@@ -39,7 +40,9 @@ def freeze_draft(shelf: Shelf, draft: EvalSet, rows: pa.Table) -> None:
     freeze(shelf, draft, rows, inherited_votes(shelf, draft))
     if plan.amends:
         earlier, private = private_files(shelf, plan.amends), places(shelf, plan.name)[0]
-        private.inherit_answers(earlier, set(rows["case_id"].to_pylist()))
+        private.inherit_answers(
+            earlier, staying_cases(draft.manifest, shelf.folder(plan.amends).manifest) - draft.erased
+        )
     note(
         f"Froze {plan.name} with {len(draft.cases()):,} cases. Commit {shelf.path}. "
         f"{places(shelf, plan.name)[0].cases_file} stays out of git, and once the logs expire it is the only "

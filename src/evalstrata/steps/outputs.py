@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from evalstrata import ids
+from evalstrata.audit.findings import read_findings
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.report.inputs import ReportInputs
 from evalstrata.sets import content
@@ -50,7 +51,8 @@ def report_inputs(built: Built, shelf: Shelf, set_name: str, run: str | None, wi
         lacking = set(conversation_ids) - found.keys()
         return found | (_source_texts(built, shelf, lacking) if lacking else {})
 
-    return ReportInputs(eval_set, marts, verdicts, run, texts if with_text else None)
+    findings = read_findings(shelf.folders[set_name].path) if eval_set.status == "frozen" else None
+    return ReportInputs(eval_set, marts, verdicts, findings, run, texts if with_text else None)
 
 
 def _frozen_texts(shelf: Shelf, eval_set: EvalSet) -> dict[str, str]:

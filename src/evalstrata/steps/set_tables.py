@@ -33,6 +33,7 @@ class SliceRow:
     excluded: int
     erased: int
     reads_outcome: str | None
+    judge_cells: int
     measured_on: date
     window_start: datetime
     window_end: datetime
@@ -83,7 +84,8 @@ def _slice_row(
         discard_reason=stratum.discard.why if stratum.discard else None,
         excluded=len(entries & eval_set.excluded),
         erased=len(entries & eval_set.erased),
-        reads_outcome=stratum.reads_outcome,
+        reads_outcome=eval_set.reads_outcome(drawn),
+        judge_cells=len(drawn.cells),
         measured_on=manifest.measured_on,
         window_start=manifest.plan.window.start,
         window_end=manifest.plan.window.end,

@@ -1,0 +1,39 @@
+-- A row per run, stratum and cell: how many of the window's conversations the judge scored, and their sum.
+with tested as (
+    {{ evalstrata.tested_conversations() }}
+),
+
+owned as (
+    select
+        evalstrata_id as conversation_id,
+        {{ evalstrata.owning_place() }} as place,
+        evalstrata_cell as cell
+    from tested
+),
+
+totals as (
+    select
+        scores.evalstrata_run as run,
+        owned.place,
+        owned.cell,
+        count(*) as scored,
+        -- As decimals, whose sum does not depend on the order of the rows.
+        sum(cast(scores.evalstrata_score as decimal(18, 9))) as score_sum
+    from owned
+    inner join {{ ref('evalstrata__judge_scores') }} as scores on owned.conversation_id = scores.evalstrata_scored_id
+    group by scores.evalstrata_run, owned.place, owned.cell
+),
+
+strata as (
+    {{ evalstrata.strata_places() }}
+)
+
+select
+    '{{ invocation_id }}' as invocation_id,
+    totals.run,
+    strata.stratum,
+    totals.cell,
+    totals.scored,
+    {{ evalstrata.as_double('totals.score_sum') }} as score_sum
+from totals
+inner join strata on totals.place = strata.place

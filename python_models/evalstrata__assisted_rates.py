@@ -1,0 +1,10 @@
+"""The judge's rate of each run, corrected by people's verdicts."""
+
+from typing import Any
+
+from evalstrata.steps import judge
+
+
+def model(dbt: Any, session: Any) -> Any:
+    scores = dbt.ref("evalstrata__accepted_scores")
+    return judge.runs(dbt.ref("evalstrata__sets"), dbt.ref("evalstrata__run_verdicts"), scores)

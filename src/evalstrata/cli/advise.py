@@ -1,0 +1,51 @@
+"""`evalstrata advise`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from evalstrata.cli.options import set_option, with_dbt
+from evalstrata.errors import EvalstrataError
+
+if TYPE_CHECKING:
+    from evalstrata.warehouse.invocation import Dbt
+
+
+@click.command()
+@with_dbt
+@set_option
+@click.option(
+    "--margin", type=click.FloatRange(0.005, 0.5), default=0.05, show_default=True, help="The ± that you want."
+)
+@click.option(
+    "--agreement", type=click.FloatRange(0.5, 1), default=0.9, show_default=True, help="How often a judge is right."
+)
+@click.option(
+    "--pass-rate", type=click.FloatRange(0, 1), help="The rate to assume without a prior. Default: 0.5, the widest."
+)
+def advise(dbt: "Dbt", set_name: str | None, margin: float, agreement: float, pass_rate: float | None) -> None:
+    """Show the interval that the plan's minutes buy, and the minutes for the one you want."""
+    from tabulate import tabulate
+
+    from evalstrata.judging.advice import Outlook
+    from evalstrata.steps.sets import read_sets
+
+    shelf = dbt.project.shelf()
+    name, drafts = set_name or shelf.plan.name, []
+    if name not in shelf.folders:
+        with dbt.built() as built:
+            drafts = [each for each in read_sets(built.relation("evalstrata__sets")).values() if each.name == name]
+        if name == shelf.plan.name and [each.plan for each in drafts] != [shelf.plan]:
+            raise EvalstrataError(f"{name} has not been built under this plan. Run `dbt build` first.")
+    eval_set = drafts[0] if drafts else shelf.open(name)
+
+    alone, judged = Outlook(eval_set, pass_rate), Outlook(eval_set, pass_rate, agreement)
+    rows = []
+    for label, outlook in {"people alone": alone, f"with a judge that agrees {agreement:.0%}": judged}.items():
+        expected, needed = outlook.advice(margin)
+        rows.append([label, f"±{expected:.3f}", f"{needed:,}" if needed else "out of reach"])
+    click.echo(
+        tabulate(
+            rows, [name, f"with its {alone.minutes:,g} minutes", f"minutes for ±{margin:g}"], disable_numparse=True
+        )
+    )

@@ -1,0 +1,1 @@
+"""An automatic judge beside people: its stored scores, the corrected rate, and budget advice."""
