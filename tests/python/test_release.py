@@ -1,0 +1,96 @@
+"""The release decision through the command, and through the dbt test."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from user_project import default_plan
+
+ODD_NAME = "it's <b>|v2/ü"
+WAIVER = {"rule": "floor", "slice": "legal", "run": "waived", "why": "A fix is out.", "expires": "2999-01-01"}
+PLAN = default_plan(baseline="v1", waivers=[WAIVER, {**WAIVER, "run": "lapsed", "expires": "2026-01-01"}])
+# A letter per case: ten legal, ten refund, ten other.
+RUNS = {
+    "v1": ("p" * 30, 0),
+    ODD_NAME: ("ff" + "p" * 28, 0),
+    "below_floor": ("fff" + "p" * 27, 1),
+    "regressed": ("p" * 10 + "fffff" + "p" * 15, 1),
+    "broadly_worse": (("ff" + "p" * 8) * 3, 1),
+    "one_missing": ("p" * 29 + "?", 1),
+    "waived": ("fff" + "p" * 27, 0),
+    "lapsed": ("fff" + "p" * 27, 1),
+}
+
+
+@pytest.fixture(scope="module")
+def judged(frozen_original, tmp_path_factory):
+    project = frozen_original.copy(tmp_path_factory.mktemp("judged") / "shop")
+    words = {"p": "pass", "f": "fail", "?": ""}
+    lines = [
+        f"{run},{key},{words[letter]}"
+        for run, (letters, _) in RUNS.items()
+        for key, letter in zip(project.drawn(), letters, strict=True)
+    ]
+    project.write("seeds/judged.csv", "\n".join(["run,conversation_id,verdict", *lines]))
+    project.set_plan({**PLAN, "verdicts": "judged"})
+    project.build()
+    return project
+
+
+def dbt_gate(project, run, command="test", **plan):
+    variables = json.dumps({"evalstrata_gate": run, **({"evalstrata_plan": plan} if plan else {})})
+    selection = "evalstrata__release_gate" if command == "test" else "tag:evalstrata_score"
+    return project.dbt(command, "--select", selection, "--vars", variables)
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_the_command_and_the_dbt_test_agree(judged, run):
+    judged.evalstrata("gate", run).expect(RUNS[run][1])
+    dbt_gate(judged, run).expect(RUNS[run][1], "evalstrata__release_gate")
+
+
+@pytest.mark.parametrize(
+    ("run", "changes", "code", "message"),
+    [
+        ("v9", {}, 2, "The run v9 has no verdicts"),
+        ("v1", {"baseline": "v0"}, 2, "The baseline v0 has no verdicts"),
+        ("v1", {"name": "april", "verdicts": "judged"}, 2, "april is a draft"),
+        ("v1", {"strata": [{**stratum, "min_pass_rate": 0} for stratum in PLAN["strata"]]}, 1, "Nothing can block"),
+    ],
+    ids=["unknown run", "unknown baseline", "draft", "no floor and no other run"],
+)
+def test_what_cannot_be_judged_never_passes(judged, tmp_path, run, changes, code, message):
+    project, plan = judged.copy(tmp_path / "shop"), {**PLAN, **changes}
+    project.evalstrata("gate", run, "--vars", json.dumps({"evalstrata_plan": plan})).expect(code, message)
+    dbt_gate(project, run, "build", **plan).expect(1, "FAIL 1 evalstrata__release_gate")
+
+
+def test_the_gate_needs_only_tracked_files_and_prints_slices_first(judged, tmp_path):
+    project = judged.copy(tmp_path / "shop")
+    project.database.unlink()
+    (project.sets / "march/cases.parquet").unlink()
+    broke = [row["case_id"] for row in judged.mart("cases", "case_order between 11 and 15")]
+    output = project.evalstrata("gate", "regressed").expect(1, "blocked by refund", *broke).output
+    assert output.startswith("slice ")
+    assert output.splitlines()[-1].startswith("Weighted pass rate: 0.950")
+    project.evalstrata("gate", "regressed", "--baseline", "regressed").expect(0)
+    project.evalstrata("gate", "waived").expect(0, "Waived through 2999-01-01: A fix is out.")
+
+
+def test_the_decision_is_written_for_ci(judged, tmp_path):
+    files = {kind: tmp_path / f"gate.{kind}" for kind in ("json", "junit", "markdown")}
+    options = [part for kind, path in files.items() for part in (f"--{kind}", path)]
+    judged.evalstrata("gate", "below_floor", "--baseline", ODD_NAME, *options).expect(1)
+
+    decision = json.loads(files["json"].read_text())
+    assert (decision["passed"], decision["overall"]["weighted_pass_rate"]) == (False, pytest.approx(0.997))
+    suite = ElementTree.parse(files["junit"]).find("testsuite")
+    assert [(case.get("classname"), case.get("name")) for case in suite.findall("testcase[failure]")] == [
+        ("legal", "floor")
+    ]
+    html = MarkdownIt("commonmark").enable("table").render(files["markdown"].read_text())
+    assert "<th>it's &lt;b&gt;|v2/ü</th>" in html
+
+    judged.evalstrata("gate", "v9", *options).expect(2)
+    assert not any(path.exists() for path in files.values())
