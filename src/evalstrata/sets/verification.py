@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from evalstrata.errors import examples
+from evalstrata.plan.changes import DRAW_KEYS
 from evalstrata.sets.erasure import apply_tombstones
 from evalstrata.sets.folders import Shelf
 from evalstrata.sets.manifest_file import EditedError
@@ -27,8 +28,7 @@ def verify_set(shelf: Shelf, name: str, redraw: Callable[[dict[str, Any]], list[
         votes.read(run)
     apply_tombstones(shelf)
 
-    plan = shelf.open(name).plan.model_copy(update={"cases_path": shelf.plan.cases_path})
-    differences = redraw(plan.as_written())
+    differences = redraw(_plan_to_redraw(shelf, name))
 
     # The build may have rebuilt private files, and found erased customers in them.
     frozen, private = shelf.open(name), private_files(shelf, name)
@@ -51,3 +51,13 @@ def verify_set(shelf: Shelf, name: str, redraw: Callable[[dict[str, Any]], list[
     if frozen.erased:
         lines.append(f"Erased on request, and so not checked: {examples(sorted(frozen.erased))}.")
     return Verification(not differences, lines)
+
+
+def _plan_to_redraw(shelf: Shelf, name: str) -> dict[str, Any]:
+    """An older plan's verdicts model and the like may be long gone, and play no part in its draw."""
+    plan = shelf.open(name).plan
+    wanted = {"name", "outcome_columns", "strata", "exclude", "detectors", *DRAW_KEYS}
+    wanted |= {"judge"} if plan.judge_cells else set()
+    return {key: value for key, value in plan.as_written().items() if key in wanted} | {
+        "cases_path": shelf.plan.cases_path
+    }
