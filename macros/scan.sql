@@ -1,8 +1,10 @@
-{% macro tested_conversations(window=none, also=none) %}
+{% macro tested_conversations(window=none, also=none, source=none) %}
     {#- The window's conversations, each tested against every stratum:
         0 is no match, 1 a match, and 2 a match that the stratum discards.
-        `window` is a predicate to use in place of the plan's window, and `also` is one more column. -#}
+        `window` is a predicate to use in place of the plan's window, `also` is one more column,
+        and `source` is a CTE to read in place of the conversations model. -#}
     {%- set plan = evalstrata.plan() -%}
+    {%- set conversations = evalstrata.user_model(plan.conversations) -%}
     {%- set members = ref('evalstrata__members') -%}
     {%- set joined = evalstrata.joined_strata() -%}
     select
@@ -19,7 +21,7 @@
             {{ stratum.discard.when }}
         ) then 2 else 1 end {%- else -%} 1 {%- endif %} else 0 end as evalstrata_test_{{ loop.index }}
         {%- endfor %}
-    from {{ evalstrata.user_model(plan.conversations) }}
+    from {{ source ~ ' as ' ~ adapter.quote(conversations.identifier) if source and execute else conversations }}
     {{- evalstrata.join_judge_cells() }}
     {%- if joined %}
     left join {{ members }} on {{ evalstrata.id_text() }} = evalstrata_member_id

@@ -1,19 +1,6 @@
 -- The lowest ranks of each stratum, or judge cell. Its size tells how low they lie, so little needs sorting.
 {% set pool_size = evalstrata.pool_size() %}
-with tested as (
-    {{ evalstrata.tested_conversations() }}
-),
-
-digests as (
-    select
-        evalstrata_id as conversation_id,
-        {{ evalstrata.owning_place() }} as place,
-        evalstrata_cell as cell,
-        md5({{ evalstrata.text_literal(evalstrata.plan().seed ~ '|') }} || evalstrata_id) as digest
-    from tested
-),
-
-fractions as (
+with fractions as (
     -- Ten standard deviations of slack. The draw checks that no pool came up short.
     select
         place,
@@ -38,15 +25,40 @@ cutoffs as (
     from fractions
 ),
 
+digests as (
+    select
+        *,
+        md5({{ evalstrata.text_literal(evalstrata.plan().seed ~ '|') }} || {{ evalstrata.id_text() }})
+            as evalstrata_digest
+    from {{ evalstrata.user_model(evalstrata.plan().conversations) }}
+),
+
+tested as (
+    -- The filters may be costly, so they see only rows that are low enough for some stratum.
+    {{ evalstrata.tested_conversations(
+        window=evalstrata.in_window() ~ ' and evalstrata_digest < (select max(cutoff) from cutoffs)',
+        also='evalstrata_digest', source='digests'
+    ) }}
+),
+
+owned as (
+    select
+        evalstrata_id as conversation_id,
+        {{ evalstrata.owning_place() }} as place,
+        evalstrata_cell as cell,
+        evalstrata_digest as digest
+    from tested
+),
+
 survivors as (
     select /*+ broadcast(cutoffs) */
         cutoffs.stratum,
         cutoffs.cell,
-        digests.conversation_id,
-        {{ evalstrata.rank_of_digest('digests.digest') }} as rank
-    from digests
+        owned.conversation_id,
+        {{ evalstrata.rank_of_digest('owned.digest') }} as rank
+    from owned
     inner join cutoffs
-        on digests.place = cutoffs.place and digests.cell = cutoffs.cell and digests.digest < cutoffs.cutoff
+        on owned.place = cutoffs.place and owned.cell = cutoffs.cell and owned.digest < cutoffs.cutoff
 ),
 
 numbered as (
