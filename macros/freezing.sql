@@ -15,9 +15,7 @@
 {% macro refuse_partial_freeze() %}
     {#- Stale or sampled tables upstream would freeze wrong shares for good. -#}
     {% if execute and evalstrata.wants_freeze() %}
-        {% set unbuilt = evalstrata.upstream_nodes([model.unique_id]).values()
-            | rejectattr('config.materialized', 'eq', 'ephemeral')
-            | rejectattr('unique_id', 'in', selected_resources) | map(attribute='name') | list %}
+        {% set unbuilt = evalstrata.unbuilt_upstream(model) %}
         {% set cause =
             '--empty and --sample read only part of the data' if evalstrata.reads_part_of_the_data()
             else 'this is `dbt ' ~ flags.WHICH ~ '`, not `dbt build`' if flags.WHICH != 'build'

@@ -10,7 +10,7 @@
     {#- Under plain dbt on a warehouse without Python models: the table stays as it was. A mart that
         does not exist yet is created empty, so that the user's models on top of it still build. -#}
     {% set command = '`evalstrata build --target ' ~ target.name ~ '`' %}
-    {% if evalstrata.wants_freeze() or var('evalstrata_gate', none) is not none %}
+    {% if evalstrata.wants_freeze() or evalstrata.gated_run() %}
         {% do exceptions.raise_compiler_error(
             'Plain dbt cannot freeze or gate on ' ~ target.type ~ '. Give the same vars to ' ~ command ~ '.'
         ) %}

@@ -25,6 +25,15 @@
 {% endmacro %}
 
 
+{% macro unbuilt_upstream(node) %}
+    {#- The names of the node and of what it is built from, where this command leaves them as they were. -#}
+    {{ return(
+        evalstrata.upstream_nodes([node.unique_id]).values() | rejectattr('config.materialized', 'eq', 'ephemeral')
+        | rejectattr('unique_id', 'in', selected_resources) | map(attribute='name') | list
+    ) }}
+{% endmacro %}
+
+
 {% macro describe_node(node) %}
     {#- What the library needs to read a model and its SQL. Compiled SQL is only on disk during a run. -#}
     {{ return({

@@ -1,4 +1,5 @@
 -- One row that tells the Python models the plan and the command, since they cannot read vars.
+{% do evalstrata.refuse_partial_gate() %}
 {% set settings = {
     'plan': toyaml(evalstrata.written_plan()),
     'project_dir': adapter.config.project_root,
@@ -7,7 +8,7 @@
     'invocation_id': invocation_id,
     'freeze': evalstrata.wants_freeze(),
     'partial': evalstrata.reads_part_of_the_data(),
-    'gate': var('evalstrata_gate') | string if var('evalstrata_gate', none) is not none else none,
+    'gate': evalstrata.gated_run(),
 } %}
 {% set package_dir = adapter.config.packages_install_path ~ '/evalstrata' if project_name != 'evalstrata' else '.' %}
 select

@@ -4,4 +4,7 @@
 {% set node = evalstrata.user_node(name) if execute and name %}
 {% set readable = node and (node.config.materialized == 'ephemeral' or load_relation(relation)) %}
 -- depends_on: {{ ref('evalstrata__plan') }}
-select {{ evalstrata.text_literal(tojson(evalstrata.describe_node(node) if readable else none)) }} as description
+{% set built_whole = readable and not (evalstrata.unbuilt_upstream(node) or evalstrata.reads_part_of_the_data()) %}
+select
+    {{ evalstrata.text_literal(tojson(evalstrata.describe_node(node) if readable else none)) }} as description,
+    '{{ invocation_id if built_whole else "" }}' as built_by

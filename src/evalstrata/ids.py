@@ -1,6 +1,9 @@
 """Every hash that a draw depends on. Their outputs are a public format."""
 
+import re
 from hashlib import md5
+
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
 def _md5(text: str) -> str:
@@ -26,5 +29,7 @@ def authored_case_id(conversation_id: str) -> str:
 
 def customer_key(customer_id: str | None) -> str | None:
     """Stands for a customer without being their id. Null and blank are an unknown customer."""
-    known = (customer_id or "").strip()
+    # Whole numbers come as 7.0 from a column that was a float, and UUIDs in either case.
+    known = re.sub(r"^(\d+)\.0+$", r"\1", (customer_id or "").strip())
+    known = known.lower() if UUID.fullmatch(known) else known
     return _md5(f"customer|{known}") if known else None

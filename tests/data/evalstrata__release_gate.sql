@@ -1,5 +1,6 @@
 -- Fails unless every gate of the run named in `evalstrata_gate` passes. A run without gates fails too.
-{% set run = var('evalstrata_gate', none) %}
+{% set run = evalstrata.gated_run() %}
+{% do evalstrata.refuse_partial_gate() %}
 {{ config(enabled=run is not none, tags=['evalstrata_score'], severity='error') }}
 {% if run is not none and evalstrata.written_plan() is none %}
     {% do exceptions.raise_compiler_error('evalstrata_gate needs a plan. Add the var evalstrata_plan.') %}

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from user_project import default_plan
 
-from evalstrata.ids import case_id
+from evalstrata.ids import authored_case_id, case_id
 
 
 def amended(legal=10, refund=10, first=(), **keys):
@@ -144,3 +144,46 @@ def test_erasing_lists_other_cases_that_name_the_id(frozen):
     assert [row["case_id"] in output for row in cases] == ["doc_3" in row["context"] for row in cases]
     frozen.evalstrata("erase", "--conversation", cases[0]["conversation_id"]).expect(0, f"erased {cases[0]['case_id']}")
     assert pq.read_table(frozen.sets / "march/cases.parquet").to_pylist() == cases[1:]
+
+
+def test_an_amendment_keeps_what_has_left_the_source(labelled):
+    failed, erased = labelled.drawn()[0], labelled.drawn("slice = 'other'")[0]
+    labelled.sql(
+        "create table written as select 'w' || i as conversation_id, 'Attack ' || i as text from range(2) t (i)"
+    )
+    labelled.model("stratum_written", "select * from written")
+    written = [{"name": "written", "authored": True, "min_pass_rate": 1}]
+    labelled.set_plan(amended(first=written))
+    labelled.evalstrata("freeze").expect(0)
+    labelled.evalstrata("erase", "--conversation", erased).expect(0)
+
+    labelled.sql(f"""delete from logs where conversation_id in {[failed, erased]};
+        delete from written where conversation_id = 'w0';
+        alter table written add column added text default 'x'; update written set text = 'A new attack'""")
+    again = {"name": "march_c", "amends": "march_b"}
+    labelled.set_plan(amended(first=written, exclude=[{"case_id": case_id(failed), "why": "A test account."}]) | again)
+    labelled.dbt("build").expect(1, "These authored cases have changed since march_b: w1")
+    labelled.sql("update written set text = 'Attack 1'")
+    labelled.evalstrata("freeze").expect(0)
+    assert labelled.drawn("set_name = 'march_c' and role = 'authored'") == ["w0", "w1"]
+    assert legal_score(labelled, "march_c") == (7, 10, 10)
+    assert [row["labelled"] for row in labelled.mart("run_metrics")] == [30] * 3
+    output = labelled.evalstrata("verify").expect(1).output
+    assert [line for line in output.splitlines() if line.startswith("- ")] == [
+        f"- No longer in the source: w0 ({authored_case_id('w0')})."
+    ]
+
+    # The baseline can be labelled on the replacements, so that later runs can be compared with it.
+    labelled.evalstrata("export", "rest.jsonl", "--run", "v1", "--missing").expect(0, "Wrote 4 cases")
+
+
+def test_odd_column_types_freeze_and_erase(project):
+    project.model(
+        "conversations",
+        """select * replace (cast(substr(customer_id, 6) as double) as customer_id),
+        if(rating = 1, timestamp 'infinity', started_at) as valid_to from logs""",
+    )
+    project.evalstrata("freeze").expect(0)
+    [first, *_] = rows = pq.read_table(project.sets / "march/cases.parquet").to_pylist()
+    assert "infinity" in [row["valid_to"] for row in rows]
+    project.evalstrata("erase", "--customer", int(first["customer_id"])).expect(0, f"erased {first['case_id']}")

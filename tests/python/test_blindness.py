@@ -99,3 +99,29 @@ def test_no_reason_lets_a_discard_rule_read_an_outcome():
 @pytest.mark.parametrize("clause", ["where random() < 0.1", "using sample 10", "where started_at > now()"])
 def test_a_stratum_that_cannot_repeat_is_refused(clause):
     assert "no two draws would agree" in check(f"select conversation_id from traffic {clause}")
+
+
+@pytest.mark.parametrize(
+    "traffic",
+    [
+        "select id, unhappy from a union all select id, rating from b",
+        "with x (conversation_id, unhappy) as (select id, rating from raw) select * from x",
+        "select r.*, f.id is not null as unhappy from raw r left join feedback f on f.id = r.id and f.rating < 2",
+        "with bad as (select id from feedback where rating < 2) select *, id in (from bad) as unhappy from raw",
+        "with bad as (select id, true as unhappy from feedback where rating < 2) from raw left join bad using (id)",
+        """with bad as (select id from feedback where rating < 2), worst as (select * from bad)
+        select raw.*, worst.id is not null as unhappy from raw left join worst using (id)""",
+        "select *, exists (select 1 from feedback f where f.id = raw.id and rating < 2) as unhappy from raw",
+        "select *, row_number() over w = 1 as unhappy from raw window w as (order by rating)",
+    ],
+)
+def test_a_column_that_tells_an_outcome_is_one(traffic):
+    assert "reads unhappy" in check("select conversation_id from traffic where unhappy", traffic)
+    assert check("select conversation_id from traffic where intent = 'a'", traffic) is None
+
+
+def test_rules_whose_rows_depend_on_other_rows_or_on_chance_are_refused():
+    assert "window function" in check(discard={"when": "row_number() over (partition by text) > 1", "why": "Twice."})
+    assert "no two draws" in check("select * from helper", helper="select * from traffic where random() < 0.5")
+    assert "no two draws" in check("select conversation_id from traffic limit 50")
+    assert check("select * from helper", helper="select *, now() as loaded_at from traffic") is None

@@ -93,6 +93,18 @@ def test_an_amendment_keeps_each_cells_cases_and_replaces_within_the_cell():
     assert sum(case.weight for case in amended.cases() if int(case.conversation_id) < 100) == pytest.approx(100)
 
 
+def test_an_amendment_stays_unbiased_when_scores_have_changed():
+    traffic = judged_traffic()
+    unscored = [each._replace(cell=0) if not each.passes and int(each.id) % 3 else each for each in traffic]
+    rates = []
+    for seed in range(600):
+        amended = draw(
+            with_cells(22, seed=seed, name="b", amends="drawn"), traffic, draw(with_cells(20, seed=seed), unscored)
+        )
+        rates.append(estimate(amended, traffic).weighted_pass_rate)
+    assert np.mean(rates) == pytest.approx(0.86, abs=0.006)
+
+
 def test_advice_agrees_with_the_intervals_that_such_a_plan_gets():
     random = Random(0)
     traffic = [Conversation(str(n), "a" if n % 4 else "other", random.random() < 0.8) for n in range(3000)]

@@ -37,6 +37,7 @@ def with_stratum(**keys):
         (default_plan(baseline=1), "baseline: write text"),
         (default_plan(name="../march"), "not a plain identifier"),
         (default_plan(name="märz"), "not a plain identifier"),
+        (default_plan(cases_path="{{ env_var('EVALS') }}"), "write ${NAME}"),
         (default_plan(spread_by=["text"]), "use `edge_cases`"),
         (default_plan(budget_minutes=1e9), "more than the limit"),
         (default_plan(exclude=[{"case_id": "c_1", "why": "spam"}]), "Name that set in `amends`"),

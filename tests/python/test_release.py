@@ -38,10 +38,9 @@ def judged(frozen_original, tmp_path_factory):
     return project
 
 
-def dbt_gate(project, run, command="test", **plan):
+def dbt_gate(project, run, **plan):
     variables = json.dumps({"evalstrata_gate": run, **({"evalstrata_plan": plan} if plan else {})})
-    selection = "evalstrata__release_gate" if command == "test" else "tag:evalstrata_score"
-    return project.dbt(command, "--select", selection, "--vars", variables)
+    return project.dbt("build", "--select", "tag:evalstrata_score", "--vars", variables)
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -63,7 +62,7 @@ def test_the_command_and_the_dbt_test_agree(judged, run):
 def test_what_cannot_be_judged_never_passes(judged, tmp_path, run, changes, code, message):
     project, plan = judged.copy(tmp_path / "shop"), {**PLAN, **changes}
     project.evalstrata("gate", run, "--vars", json.dumps({"evalstrata_plan": plan})).expect(code, message)
-    dbt_gate(project, run, "build", **plan).expect(1, "FAIL 1 evalstrata__release_gate")
+    dbt_gate(project, run, **plan).expect(1, "FAIL 1 evalstrata__release_gate")
 
 
 def test_the_gate_needs_only_tracked_files_and_prints_slices_first(judged, tmp_path):
@@ -94,3 +93,23 @@ def test_the_decision_is_written_for_ci(judged, tmp_path):
 
     judged.evalstrata("gate", "v9", *options).expect(2)
     assert not any(path.exists() for path in files.values())
+
+
+def test_a_gate_that_would_not_be_decided_now_is_an_error(judged):
+    judged.dbt("test", "--vars", "{evalstrata_gate: v1}").expect(1, "cannot gate a release")
+    judged.dbt("build", "--select", "+evalstrata__plan", "--vars", "{evalstrata_gate: v1}").expect(1, "cannot gate")
+    judged.dbt("build", "--vars", "{evalstrata_gate: 1.10}").expect(2, "name of a run in quotes")
+    judged.dbt("build", "--vars", "{evalstrata_gate: }").expect(2, "evalstrata_gate is empty")
+
+
+def test_only_a_verdicts_model_built_now_corrects_or_withdraws_a_stored_verdict(judged, tmp_path):
+    project, first, second = judged.copy(tmp_path / "shop"), *judged.drawn()[:2]
+    seed = project.path / "seeds/judged.csv"
+    corrected = seed.read_text().replace(f"\nv1,{first},pass", f"\nv1,{first},fail")
+    seed.write_text(corrected.replace(f"\nv1,{second},pass", f"\nv1,{second},"))
+    project.build()
+    project.evalstrata("gate", "v1").expect(1, "8/10 (1 missing)")
+
+    project.database.write_bytes(judged.database.read_bytes())
+    dbt_gate(project, "v1").expect(1, "contradicts the stored verdict", "may be out of date")
+    project.evalstrata("gate", "v1").expect(1, "8/10 (1 missing)")

@@ -1,6 +1,5 @@
 """Selection must be blind to outcomes, and must give the same answer tomorrow."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,29 +27,29 @@ class Lineage:
     columns: Collection[str]
 
     def __post_init__(self) -> None:
-        self._outcomes: dict[str, frozenset[str]] = {}
+        self._reads: dict[str, Reads] = {}
 
     def outcomes_into(self, name: str) -> frozenset[str]:
         listed = frozenset(column.lower() for column in self.plan.outcome_columns)
-        return listed.union(*map(self.outcomes_from, self.models[name].parents))
-
-    def outcomes_from(self, name: str) -> frozenset[str]:
-        if name not in self._outcomes:
-            incoming, sql = self.outcomes_into(name), self.models[name].sql or ""
-            # Parsing is slow, and a model that names no outcome cannot alias one.
-            named = incoming & set(re.findall(r"\w+", sql.lower())) or not all(map(str.isidentifier, incoming))
-            self._outcomes[name] = self.reads(name).outcomes if sql and named else incoming
-        return self._outcomes[name]
+        return listed.union(*(self.reads(parent).outcomes for parent in self.models[name].parents))
 
     def reads(self, name: str) -> Reads:
-        model, incoming = self.models[name], self.outcomes_into(name)
-        if model.sql is None:
-            return Reads(incoming, opaque=model.unreadable)
-        return analyse(model.sql, self.dialect, incoming, self.columns)
+        if name not in self._reads:
+            model, incoming = self.models[name], self.outcomes_into(name)
+            picked = {parent: self.reads(parent).columns for parent in model.parents if self._is_picked(parent)}
+            self._reads[name] = (
+                Reads(incoming, opaque=model.unreadable)
+                if model.sql is None
+                else analyse(model.sql, self.dialect, incoming, self.columns, picked)
+            )
+        return self._reads[name]
+
+    def _is_picked(self, name: str) -> bool:
+        return name != self.plan.conversations and bool(self.reads(name).deciding_rows)
 
     def reads_of_predicate(self, predicate: str) -> Reads:
         sql = f"select 1 from {self.plan.conversations} where (\n{predicate}\n)"
-        return analyse(sql, self.dialect, self.outcomes_from(self.plan.conversations), self.columns)
+        return analyse(sql, self.dialect, self.reads(self.plan.conversations).outcomes, self.columns)
 
     def helpers(self, name: str) -> set[str]:
         """The models that a stratum's rows come through. The conversations model is the population."""
@@ -73,13 +72,20 @@ def _problems(stratum: Stratum, lineage: Lineage) -> Iterator[str]:
     guarded = bool(lineage.plan.outcome_columns)
     if stratum.discard:
         reads = lineage.reads_of_predicate(stratum.discard.when)
-        yield from _unrepeatable(f"The discard rule of {stratum.name}", reads)
+        yield from _unrepeatable(f"The discard rule of {stratum.name}", reads.unrepeatable)
+        if reads.has_window:
+            yield (
+                f"- The discard rule of {stratum.name} has a window function, but sees one row at a time. "
+                f"Compute it as a column of {lineage.plan.conversations}."
+            )
         if guarded and (read := _described(reads.mentioned, reads, lineage.plan)):
             yield f"- The discard rule of {stratum.name} {read}. Discard by the customer's side only."
     if stratum.name == OTHER:
         return
     reads = lineage.reads(stratum.model)
-    yield from _unrepeatable(stratum.model, reads)
+    yield from _unrepeatable(stratum.model, reads.unrepeatable)
+    for helper in sorted(lineage.helpers(stratum.model)):
+        yield from _unrepeatable(f"{helper}, which {stratum.model} reads,", lineage.reads(helper).random_rows)
     if guarded and not stratum.reads_outcome and (read := _first_read(stratum, reads, lineage)):
         yield f"- {stratum.model} {read}. Remove that, or give the reason in strata.{stratum.name}.reads_outcome."
 
@@ -103,9 +109,9 @@ def _described(column: str | None, reads: Reads, plan: Plan) -> str | None:
     return f"has {reads.opaque}, and so counts as reading an outcome" if reads.opaque else None
 
 
-def _unrepeatable(subject: str, reads: Reads) -> Iterator[str]:
-    if reads.unrepeatable:
+def _unrepeatable(subject: str, part: str | None) -> Iterator[str]:
+    if part:
         yield (
-            f"- {subject} uses {reads.unrepeatable.strip()}, so no two draws would agree. "
-            "Leave sampling to evalstrata, and use evalstrata.window_end() for the present."
+            f"- {subject} uses {part.strip()}, so no two draws would agree. "
+            "Leave sampling to evalstrata, and put the window's end in place of the present."
         )

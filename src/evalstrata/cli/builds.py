@@ -37,7 +37,7 @@ def freeze(dbt: "Dbt", set_name: str | None) -> None:
         shelf.open(name)
         click.echo(f"{name} is already frozen, and stays as it is.")
         return
-    dbt.build("--select", WHOLE_JOB, evalstrata_freeze=True, evalstrata_gate=None)
+    dbt.build("--select", WHOLE_JOB, evalstrata_freeze=True, evalstrata_gate=False)
     click.echo(f"Froze {name} in {dbt.project.shelf().folder(name).path}.")
 
 
@@ -51,7 +51,7 @@ def verify(dbt: "Dbt", set_name: str | None) -> None:
     shelf = dbt.project.shelf()
 
     def redraw(plan: dict[str, object]) -> list[str]:
-        variables = {"evalstrata_plan": plan, "evalstrata_freeze": False}
+        variables = {"evalstrata_plan": plan, "evalstrata_freeze": False, "evalstrata_gate": False}
         dbt.build("--select", DRAW_FLOW, "--exclude", "resource_type:test", "--quiet", **variables)
         [row] = dbt.read(["evalstrata__draw"], **variables)["evalstrata__draw"].to_pylist()
         return list(row["differences"].splitlines())

@@ -43,7 +43,7 @@ def export(shelf: Shelf, set_name: str, asked: Export) -> list[str]:
     stored = _stored_run(Runs(shelf, set_name), asked)
     verdicts = decide(stored.votes)
     left_out = eval_set.erased | eval_set.excluded | (verdicts.keys() if asked.missing else set())
-    wanted = [case for case in eval_set.cases(verdicts) if case.case_id not in left_out]
+    wanted = [case for case in eval_set.cases_to_label(verdicts) if case.case_id not in left_out]
     rows = _frozen_rows(shelf, eval_set, wanted)
     answers = _answers(asked, stored, rows) if chosen.shows_answers else {}
     cases = [exported_case(case, rows[case.case_id], eval_set.plan, answers.get(case.case_id)) for case in wanted]

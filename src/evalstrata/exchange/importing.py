@@ -105,7 +105,7 @@ def _check_rows(rows: Sequence[Result], eval_set: EvalSet) -> None:
 
 def _left_out(given: set[str], eval_set: EvalSet, erased: Collection[str], stored: StoredRun) -> dict[str, str]:
     """Why each of these cases takes no votes or answers."""
-    counted = {case.case_id for case in eval_set.cases(decide(stored.votes))}
+    counted = {case.case_id for case in eval_set.cases_to_label(decide(stored.votes))}
     reasons = dict.fromkeys(given - counted, "in the reserve")
     reasons |= dict.fromkeys(given & eval_set.excluded, "excluded")
     return reasons | dict.fromkeys(given.intersection(erased), "erased")

@@ -39,7 +39,8 @@ def _place(written: Any, problem: ErrorDetails) -> str:
 def _fix(problem: ErrorDetails) -> str:
     if problem["type"] == "extra_forbidden":
         keys = _keys_beside(problem["loc"])
-        close = get_close_matches(str(problem["loc"][-1]).lower(), keys, n=1)
+        written = str(problem["loc"][-1]).lower()
+        close = [key for key in keys if key.startswith(written)] or get_close_matches(written, keys, n=1)
         return "unknown key. " + (f"Rename it to {close[0]}" if close else f"The keys are {', '.join(keys)}")
     if problem["type"] == "value_error":
         return str(problem["ctx"]["error"])

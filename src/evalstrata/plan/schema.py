@@ -282,6 +282,8 @@ class Plan(Section):
     def _is_a_folder(cls, path: str | None) -> str | None:
         if path and "://" in path:
             raise ValueError("give a folder, not an address. Mount the storage first")
+        if path and "{{" in path:
+            raise ValueError("dbt renders no Jinja here. For an environment variable, write ${NAME}")
         return path
 
     @model_validator(mode="after")

@@ -1,6 +1,5 @@
 """What an amendment may change, and how it draws once the logs have expired."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from evalstrata.errors import EvalstrataError, examples
@@ -40,6 +39,19 @@ def kept_targets(earlier: Manifest) -> dict[str, int]:
     return {drawn.name: drawn.target for drawn in earlier.slices}
 
 
+def with_kept_authored(today: Frame, earlier: Manifest | None) -> Frame:
+    """An authored case stays though its model has lost it, as when its logs expire. Only `exclude` removes it."""
+    present = {key for keys in today.authored.values() for key in keys}
+    authored = {}
+    for name, keys in today.authored.items():
+        before = earlier.find_slice(name) if earlier else None
+        authored[name] = [
+            *keys,
+            *(e.conversation_id for e in (before.cases if before else ()) if e.conversation_id not in present),
+        ]
+    return replace(today, authored=authored)
+
+
 def too_little_left(earlier: Manifest, conversations: int) -> bool:
     """Whether so much of the window is gone that new counts would give wrong shares."""
     return conversations < (1 - TOLERATED_LOSS) * earlier.conversations
@@ -57,12 +69,6 @@ def reserve_frame(plan: Plan, earlier: Manifest, today: Frame) -> Frame:
             f"The logs of {earlier.name} have expired, so the traffic cannot be divided anew, but this "
             f"plan changes {examples(changed)}. Undo that, or draw a new set on a new window."
         )
-    authored: dict[str, Sequence[str]] = {}
-    for stratum in plan.authored:
-        before = earlier.find_slice(stratum.name)
-        kept = [entry.conversation_id for entry in before.cases] if before else []
-        added = [key for key in today.authored.get(stratum.name, ()) if key not in kept]
-        authored[stratum.name] = kept + added
     return replace(
         today,
         measured_on=earlier.measured_on,
@@ -72,7 +78,6 @@ def reserve_frame(plan: Plan, earlier: Manifest, today: Frame) -> Frame:
             for drawn in earlier.slices
         },
         pool_size=earlier.pool_size,
-        authored=authored,
         cells={drawn.name: {cell.cell: cell.conversations for cell in drawn.cells} for drawn in earlier.slices},
         overlaps=earlier.overlaps,
     )
@@ -104,13 +109,3 @@ def check_reserve_sufficed(amended: EvalSet, earlier: Manifest) -> None:
                 f"The logs of {earlier.name} have expired, so strata.{stratum.name}.edge_cases "
                 "cannot change. Change it back."
             )
-
-
-def staying_cases(amended: Manifest, earlier: Manifest) -> set[str]:
-    """The earlier entries whose verdicts still hold: all but authored cases that were rewritten."""
-    before: Mapping[str, str | None] = {key: entry.hash for key, entry in earlier.entries.items()}
-    return {
-        case_id
-        for case_id, entry in amended.entries.items()
-        if case_id in before and entry.hash in (None, before[case_id])
-    }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from evalstrata import ids
@@ -82,19 +83,20 @@ class Draw:
         cells = split_target(
             self.plan, allocation.target, self.frame.cells.get(name, {}), before.cells if before else ()
         )
-        # A stored order runs cell by cell, so it is no random order of the whole stratum.
-        stored = [entry.conversation_id for entry in before.order] if before and (cells or not before.cells) else None
-
         cases: list[Candidate] = []
         reserve: list[Candidate] = []
         drawn: list[Candidate] = []
         spare: list[Candidate] = []
         exempt: set[str] = set()
-        for target, pool in self._pools(name, cells, allocation.target):
+        for cell, target, pool in self._pools(name, cells, allocation.target):
+            stored = _stored_order(before, cell, is_split=bool(cells))
+            # An order that was not split belongs to no one cell, so its lost entries have no place now.
+            if before and bool(before.cells) == bool(cells):
+                pool += self._gone_but_counted(stored or (), cell, excluded)
             if stored is None:
                 order = fresh_order(pool, target, self.plan.seed, bool(self.plan.spread_by), drawn)
             else:
-                order = continued_order(pool, target, stored, drawn)
+                order = continued_order(pool, target, [entry.conversation_id for entry in stored], drawn)
             usable = [candidate for candidate in order if self._is_usable(candidate, excluded)]
             cases_end = _end_of(target, usable, order)
             cases += order[:cases_end]
@@ -118,12 +120,27 @@ class Draw:
             edge=_entries(self._edge_cases(self.plan.stratum(name), unlike, before)),
         )
 
-    def _pools(self, name: str, cells: Sequence[Cell], target: int) -> list[tuple[int, list[Candidate]]]:
-        """Each cell's target and pool, or the stratum's as one cell."""
+    def _pools(self, name: str, cells: Sequence[Cell], target: int) -> list[tuple[int, int, list[Candidate]]]:
+        """Each cell's number, target and pool, or the stratum's as one cell."""
         pool = sorted(self.frame.pools.get(name, ()))
         if not cells:
-            return [(target, [each._replace(cell=0) if each.cell else each for each in pool[: self.frame.pool_size]])]
-        return [(cell.target, [each for each in pool if each.cell == cell.cell]) for cell in cells]
+            return [
+                (0, target, [each._replace(cell=0) if each.cell else each for each in pool[: self.frame.pool_size]])
+            ]
+        return [(cell.cell, cell.target, [each for each in pool if each.cell == cell.cell]) for cell in cells]
+
+    def _gone_but_counted(self, stored: Sequence[Entry], cell: int, excluded: set[str]) -> list[Candidate]:
+        """Excluded and erased cases often leave the source too. Their past verdicts must still count."""
+        return [
+            Candidate(ids.rank(self.plan.seed, entry.conversation_id), entry.conversation_id, cell=cell)
+            for entry in stored
+            if entry.case_id in excluded or entry.case_id in self.tombstones.cases
+            if entry.conversation_id not in self._pooled
+        ]
+
+    @cached_property
+    def _pooled(self) -> set[str]:
+        return {candidate.conversation_id for pool in self.frame.pools.values() for candidate in pool}
 
     def _is_usable(self, candidate: Candidate, excluded: set[str]) -> bool:
         case_id = ids.case_id(candidate.conversation_id)
@@ -136,6 +153,13 @@ class Draw:
         found = self.read_contents(list(by_id))
         already = [entry.conversation_id for entry in before.edge] if before else []
         return [by_id[key] for key in most_distant({key: found.get(key) for key in by_id}, stratum.edge_cases, already)]
+
+
+def _stored_order(before: Slice | None, cell: int, is_split: bool) -> Sequence[Entry] | None:
+    """A split slice's order runs cell by cell, so it is random only within each of its own cells."""
+    if before is None or (before.cells and not is_split):
+        return None
+    return [entry for entry in before.order if entry.cell == cell] if before.cells else before.order
 
 
 def _end_of(count: int, usable: Sequence[Candidate], order: Sequence[Candidate]) -> int:

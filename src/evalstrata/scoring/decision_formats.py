@@ -78,7 +78,7 @@ def _slice_rows(decision: Decision) -> list[dict[str, str]]:
             row[f"{decision.baseline} "] = _score(before[rate.slice])
         row |= {
             f"{decision.run}  ": _score(rate),
-            "rate (95% interval)": _rate(rate) + " too few" * rate.too_few,
+            "rate (95% interval)": _rate(rate) + ", too few cases" * (rate.too_few and rate.cases > 0),
             "sees a drop of": f"{min(drops):.2f}" if drops else "",
             "gate": min(map(_status, own), key=WORST_FIRST.index, default=""),
         }

@@ -129,7 +129,9 @@ def _regression(case_ids: Sequence[str], run: Run, baseline: Run, level: float) 
     if sign_test(len(broke), fixed + could_mend) <= level:
         return Finding("fail", detail, broke)
     if sign_test(len(broke) + could_break, fixed) <= level:
-        return Finding("incomplete", detail, broke)
+        unlabelled = [case_id for case_id in case_ids if case_id not in baseline.verdicts]
+        lacking = f" {baseline.name} lacks {examples(unlabelled)}." if unlabelled else ""
+        return Finding("incomplete", detail + lacking, broke)
     if len(broke) - fixed >= NOTABLE_NET_DROP:
         return Finding("pass", f"{detail} That could be chance, but is worth a look.", broke)
     return Finding("pass", detail, broke)

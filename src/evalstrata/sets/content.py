@@ -81,12 +81,19 @@ def matching_cases(rows: pa.Table, manifest: Manifest) -> set[str]:
     }
 
 
-def sealed(manifest: Manifest, fresh: Sequence[pa.Table], earlier: Manifest | None) -> Manifest:
-    """The manifest with a hash for each row. An entry without a fresh row keeps its earlier hash."""
+def sealed(
+    manifest: Manifest, fresh: Sequence[pa.Table], earlier: Manifest | None, erased: Collection[str] = ()
+) -> Manifest:
+    """The manifest with a hash for each row. An entry without a fresh row keeps its earlier hash.
+
+    An erased entry has none, which is how a redraw knows to pass over it.
+    """
     layouts = list(earlier.columns if earlier else ())
     before = earlier.entries if earlier else {}
     entries = {
-        case_id: before[case_id].model_copy(update={"cell": entry.cell}) if case_id in before else entry
+        case_id: before[case_id].model_copy(update={"cell": entry.cell})
+        if case_id in before and case_id not in erased
+        else entry
         for case_id, entry in manifest.entries.items()
     }
     for rows in fresh:

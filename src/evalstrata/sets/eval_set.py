@@ -84,6 +84,10 @@ class EvalSet:
             cases += [Case(e.case_id, e.conversation_id, drawn.name, "edge", None) for e in self.edge(drawn, verdicts)]
         return cases
 
+    def cases_to_label(self, verdicts: Verdicts) -> list[Case]:
+        """A run's own cases, and those that have replaced some since: later runs are compared with it on them."""
+        return list({case.case_id: case for case in self.cases(verdicts) + self.cases()}.values())
+
     def reads_outcome(self, drawn: Slice) -> str | None:
         """Why a slice's selection is not blind to outcomes."""
         cells = self.plan.judge_cells

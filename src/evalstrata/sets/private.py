@@ -1,5 +1,6 @@
 """A set's private files: the only place where evalstrata keeps customer text."""
 
+import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -84,7 +85,10 @@ class PrivateFiles:
 def places(shelf: Shelf, name: str) -> list[PrivateFiles]:
     """Where a set's private files may be, the plan's choice first."""
     frozen_with = shelf.folders[name].manifest.plan.cases_path if name in shelf.folders else None
-    roots = [shelf.project_dir / Path(p).expanduser() for p in (shelf.plan.cases_path, frozen_with) if p]
+    chosen, earlier = (os.path.expandvars(path or "") for path in (shelf.plan.cases_path, frozen_with))
+    if "$" in chosen:
+        raise EvalstrataError(f"cases_path is {chosen}, and that environment variable is not set. Set it.")
+    roots = [shelf.project_dir / Path(path).expanduser() for path in (chosen, earlier) if path and "$" not in path]
     return [PrivateFiles(path) for path in dict.fromkeys((r / name).resolve() for r in [*roots, shelf.path])]
 
 

@@ -31,7 +31,7 @@ def expiry(frozen: Manifest, days: list[date]) -> Redraw:
     span = f"{days[0]} to {days[-1]}" if len(days) > 1 else days[0]
     message = (
         f"The logs have expired: {frozen.plan.conversations} has no conversations left for {span}. "
-        "The set cannot be redrawn. Its cases, shares and rates stay as they were frozen."
+        "The set's cases, shares and rates stay as they were frozen."
     )
     return Redraw("expired", [message])
 
@@ -114,7 +114,7 @@ def _sequence(drawn: Slice) -> list[list[str]]:
 def _changed_content(frozen: EvalSet, source_rows: pa.Table, stored_rows: pa.Table) -> list[str]:
     manifest = frozen.manifest
     source, stored = content.by_case(source_rows), content.by_case(stored_rows)
-    unchanged = content.matching_cases(source_rows, manifest) | frozen.erased
+    unchanged = content.matching_cases(source_rows, manifest) | frozen.erased | frozen.excluded
     changed = [entry for key, entry in manifest.entries.items() if entry.hash and key not in unchanged]
     lines = []
     if gone := [entry for entry in changed if entry.case_id not in source]:

@@ -33,7 +33,7 @@ def verify_set(shelf: Shelf, name: str, redraw: Callable[[dict[str, Any]], list[
     # The build may have rebuilt private files, and found erased customers in them.
     frozen, private = shelf.open(name), private_files(shelf, name)
     stored = set(private.read_cases(manifest, shelf.tombstones)["case_id"].to_pylist())
-    if lacking := sorted(manifest.entries.keys() - frozen.erased - stored):
+    if lacking := sorted(manifest.entries.keys() - frozen.erased - frozen.excluded - stored):
         differences.append(
             f"{private.cases_file} lacks {len(lacking):,} cases that the source cannot restore "
             f"({examples(lacking)}). Rates and gates do without them. For exports, restore it from a copy."

@@ -52,14 +52,16 @@ def allocation(
         return table_of(Allocation, redraw.frozen_allocations(shelf.folder(plan.name).manifest))
 
     data_checks.check_rows(models, rows_of(row_checks)[0])
-    frame, earlier = counted_frame(models, daily_counts), _earlier(shelf)
+    earlier = _earlier(shelf)
+    frame = amendment.with_kept_authored(counted_frame(models, daily_counts), earlier)
     if earlier and _has_expired(earlier, frame):
         frame = amendment.reserve_frame(plan, earlier, frame)
-    if not frame.days:
+    elif not frame.days:
         raise data_checks.empty_window(models)
-    if plan.judge_cells and not earlier and not any(cell for sizes in frame.cells.values() for cell in sizes):
+    elif plan.judge_cells and not any(cell for sizes in frame.cells.values() for cell in sizes):
         raise EvalstrataError(
-            f"{plan.judge} has no score in the window for the run {plan.judge_cells.run}. Correct judge_cells.run."
+            f"{plan.judge} has no score in the window for the run {plan.judge_cells.run}. Correct judge_cells.run, "
+            "or restore its scores."
         )
     sizes = stratum_sizes(frame.days) | {name: len(keys) for name, keys in frame.authored.items()}
     return table_of(Allocation, allocate(plan, sizes, amendment.kept_targets(earlier) if earlier else {}, frame.cells))
@@ -111,6 +113,7 @@ def _has_expired(earlier: Manifest, today: Frame) -> bool:
 
 def _draft(models: Source, shelf: Shelf, frame: Frame, pool: Relation, targets: list[Allocation]) -> EvalSet:
     plan, earlier = models.plan, _earlier(shelf)
+    frame = amendment.with_kept_authored(frame, earlier)
     if earlier and _has_expired(earlier, frame):
         note(f"The logs of {earlier.name} have expired, so {plan.name} keeps its shares and uses its reserve.")
         from_reserve = Draw(plan, amendment.reserve_frame(plan, earlier, frame), earlier, shelf.tombstones)
@@ -131,4 +134,7 @@ def _point_out_gaps(draft: EvalSet) -> None:
             "If logs are missing for those days, the shares are off: load them, or change `window`."
         )
     if empty := [drawn.name for drawn in draft.manifest.slices[:-1] if not drawn.order]:
-        warn(f"No conversation belongs to {examples(empty)}. Check the filter, and what earlier strata take.")
+        warn(
+            f"No conversation belongs to {examples(empty)}. Check the filter, that its ids are spelt as in "
+            f"{draft.plan.conversations}, and what earlier strata take."
+        )

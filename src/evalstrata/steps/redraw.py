@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.sampling.allocation import Allocation
+from evalstrata.sampling.amendment import with_kept_authored
 from evalstrata.sampling.draw import Draw
 from evalstrata.sets import content
 from evalstrata.sets.eval_set import EvalSet
@@ -75,7 +76,7 @@ def _compared(
     amended = shelf.folders.get(manifest.plan.amends or "")
     earlier = amended.manifest if amended else manifest if manifest.plan.amends else None
     erased_before = Tombstones(frozenset(key for key, entry in manifest.entries.items() if not entry.hash))
-    pooled = replace(frame, pools=read_pools(models, frame, pool))
+    pooled = replace(with_kept_authored(frame, earlier), pools=read_pools(models, frame, pool))
     today = Draw(manifest.plan, pooled, earlier, erased_before, models.edge_contents)
     rows = _todays_rows(models, manifest, manifest.entries.keys() - frozen.erased)
     return compare(frozen, today.manifest(frozen_allocations(manifest)), rows, stored)

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel
 from sqlglot import exp
 
 from evalstrata.errors import EvalstrataError, examples
+from evalstrata.sets.content import as_text
 from evalstrata.steps.bridge import Session
 from evalstrata.steps.settings import Settings
 
@@ -73,7 +75,8 @@ class UserModel:
         return f"{self.text('conversation_id')} in {listed}" if literals else "false"
 
     def query(self, sql: str) -> pa.Table:
-        return self.session.sql(sql).to_arrow_table()
+        rows = self.session.sql(sql).to_arrow_table()
+        return pa.table([*map(_within_pythons_dates, rows.columns)], names=rows.column_names)
 
     def values(self, sql: str) -> list[tuple[Any, ...]]:
         return list(zip(*(column.to_pylist() for column in self.query(sql).columns), strict=True))
@@ -84,3 +87,21 @@ class UserModel:
         selected = ", ".join([self.text("conversation_id"), *map(self.column, others)])
         rows = self.query(f"select {selected} from {self.from_sql} where {where}")
         return rows.rename_columns(["conversation_id", *others]).sort_by("conversation_id").combine_chunks()
+
+
+def _within_pythons_dates(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """A column that holds an infinite date or time becomes text, which gives its other values the same hashes."""
+    if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
+        return column
+    try:
+        pc.min_max(column).as_py()
+    except OverflowError:
+        return pa.array(map(_moment_text, column), pa.string())
+    return column
+
+
+def _moment_text(moment: pa.Scalar) -> str | None:
+    try:
+        return as_text(moment.as_py())
+    except OverflowError:
+        return "infinity" if moment.value > 0 else "-infinity"

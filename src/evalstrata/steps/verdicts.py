@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from dbt_common.invocation import get_invocation_id
 
 from evalstrata.errors import examples
+from evalstrata.report.wording import counted
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.folders import Shelf
 from evalstrata.steps.bridge import Relation, Session, note, rows_of, step, table_of
@@ -40,12 +42,17 @@ def settle(session: Session, settings: Relation, sets: Relation, verdict_source:
     from_model = _model_rows(session, given, verdict_source, eval_sets)
     if unknown := sorted(from_model.keys() - eval_sets.keys()):
         note(f"Ignored the verdicts model's rows for sets that are not here: {examples(unknown)}.")
-    settled = [row for name, each in eval_sets.items() for row in _settled(shelf, each, from_model.get(name, {}))]
+    is_current = rows_of(verdict_source)[0]["built_by"] == get_invocation_id()
+    settled = [
+        row for name, each in eval_sets.items() for row in _settled(shelf, each, from_model.get(name, {}), is_current)
+    ]
     _say_what_needs_labels(eval_sets.get(given.plan.name), shelf, settled)
     return table_of(RunVerdicts, settled)
 
 
-def _settled(shelf: Shelf, eval_set: EvalSet, from_model: Mapping[str, pa.Table]) -> Iterator[RunVerdicts]:
+def _settled(
+    shelf: Shelf, eval_set: EvalSet, from_model: Mapping[str, pa.Table], is_current: bool
+) -> Iterator[RunVerdicts]:
     is_frozen, case_ids = eval_set.status == "frozen", open_cases(eval_set)
     inherited = {} if is_frozen else inherited_votes(shelf, eval_set)
     stored = shelf.folders[eval_set.name].votes.runs() if is_frozen else []
@@ -55,9 +62,9 @@ def _settled(shelf: Shelf, eval_set: EvalSet, from_model: Mapping[str, pa.Table]
         if not run:  # blank rows
             continue
         if is_frozen:
-            verdicts = decide(_stored_with(shelf, eval_set.name, run_name(run), added))
+            verdicts = decide(_stored_with(shelf, eval_set.name, run_name(run), added, is_current))
         else:
-            verdicts = decide(merged(inherited.get(run, []), added.votes, run_name(run)))
+            verdicts = decide(merged(inherited.get(run, []), added, run_name(run)))
         passed, failed = (" ".join([k for k, v in verdicts.items() if v is kind]) for kind in (True, False))
         yield RunVerdicts(eval_set.name, run, passed, failed, added.ignored)
 
@@ -95,13 +102,13 @@ def _model_rows(
     return by_run
 
 
-def _stored_with(shelf: Shelf, name: str, run: str, added: RunVotes) -> list[Vote]:
+def _stored_with(shelf: Shelf, name: str, run: str, added: RunVotes, is_current: bool) -> list[Vote]:
     store = shelf.folders[name].votes
     stored = store.read(run)
-    if not added.votes or merged(stored, added.votes, run) == stored:
+    if not (added.votes or added.blank) or merged(stored, added, run, is_current) == stored:
         return stored
     with shelf.locked():
-        votes = merged(store.read(run), added.votes, run)
+        votes = merged(store.read(run), added, run, is_current)
         store.write(run, votes)
     return votes
 
@@ -111,8 +118,10 @@ def _say_what_needs_labels(current: EvalSet | None, shelf: Shelf, settled: list[
         return
     earlier = {case.case_id for case in shelf.open(current.plan.amends).cases()}
     cases = {case.case_id for case in current.cases()}
-    needs = [f"{row.run} {len(cases - row.verdicts.keys()):,}" for row in settled if row.set_name == current.name]
+    lacking = {row.run: len(cases - row.verdicts.keys()) for row in settled if row.set_name == current.name}
+    to_label = examples(f"{count:,} in {run}" for run, count in lacking.items() if count)
     note(
-        f"{current.name} keeps {len(cases & earlier):,} cases of {current.plan.amends}, and needs "
-        f"{len(cases - earlier):,} new labels per run.{f' Still to label: {examples(needs)}.' if needs else ''}"
+        f"{current.name} keeps {len(cases & earlier):,} of the {len(earlier):,} cases of {current.plan.amends}, and "
+        f"needs {counted(len(cases - earlier), 'new label')} per run."
+        + (f" Still to label: {to_label}." if to_label else "")
     )

@@ -1,6 +1,5 @@
 """The votes that an amended set takes over from the earlier one."""
 
-from evalstrata.sampling.amendment import staying_cases
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.folders import Shelf
 from evalstrata.verdicts.votes import Vote
@@ -10,5 +9,5 @@ def inherited_votes(shelf: Shelf, draft: EvalSet) -> dict[str, list[Vote]]:
     if not draft.plan.amends:
         return {}
     earlier = shelf.folder(draft.plan.amends)
-    staying = staying_cases(draft.manifest, earlier.manifest)
+    staying = draft.manifest.entries
     return {run: [vote for vote in earlier.votes.read(run) if vote.case_id in staying] for run in earlier.votes.runs()}
