@@ -99,7 +99,7 @@ def cell_text(value: Any) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
@@ -111,16 +111,16 @@ class _Wanted:
 
     def header_row(self, top: Sequence[Sequence[str]]) -> int | None:
         """Where the header is among the first rows. With nothing required, it is the first of the widest."""
-        keys = set(map(_key, self.required))
-        widths = {n: sum(map(bool, row)) for n, row in enumerate(top) if any(row) and keys <= set(map(_key, row))}
+        keys = set(map(name_key, self.required))
+        widths = {n: sum(map(bool, row)) for n, row in enumerate(top) if any(row) and keys <= set(map(name_key, row))}
         return min(widths, default=None) if keys else max(widths, key=widths.__getitem__, default=None)
 
     def positions(self, header: Sequence[str]) -> dict[str, list[int]]:
         """Where the header has each wanted column."""
-        names = {_key(name): name for name in (*self.required, *(self.optional or ()))}
+        names = {name_key(name): name for name in (*self.required, *(self.optional or ()))}
         found: dict[str, list[int]] = {}
         for position, written in enumerate(header):
-            key = _key(written)
+            key = name_key(written)
             if key in names or (key and self.optional is None):
                 found.setdefault(names.setdefault(key, written.strip()), []).append(position)
         if not found.keys() >= set(self.required):
@@ -135,8 +135,8 @@ class _Wanted:
 
     def lacking(self, top: Iterable[Sequence[str]]) -> EvalstrataError:
         """Quotes no cell, since a file without a header starts with customer text."""
-        keys = {_key(cell) for row in top for cell in row}
-        names = [name for name in self.required if _key(name) not in keys] or self.required
+        keys = {name_key(cell) for row in top for cell in row}
+        names = [name for name in self.required if name_key(name) not in keys] or self.required
         return EvalstrataError(
             f"{self.path} has no column named {' or '.join(names) or 'anything'}. "
             f"Name the columns in one row, among the first {MOST_TITLE_ROWS}."

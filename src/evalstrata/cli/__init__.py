@@ -6,7 +6,7 @@ import traceback
 import click
 
 from evalstrata import __version__
-from evalstrata.cli import advise, audit, builds, erase, exchange, gate, outputs
+from evalstrata.cli import advise, audit, builds, erase, exchange, gate, outputs, starting
 from evalstrata.errors import EvalstrataError
 
 COULD_NOT_RUN = 2
@@ -34,6 +34,9 @@ for command in (
     gate.gate,
     outputs.publish,
     outputs.report,
+    starting.deps,
+    starting.init,
+    starting.load,
 ):
     commands.add_command(command)
 

@@ -33,7 +33,7 @@ class Dbt:
             outcome = self._invoke("build", *arguments, **variables)
         results = list(cast(Any, outcome.result))
         if not any(result.node.package_name == "evalstrata" for result in results):
-            raise EvalstrataError("dbt built nothing of evalstrata. Add it to packages.yml, and run `dbt deps`.")
+            raise EvalstrataError("dbt built nothing of evalstrata. Run `evalstrata deps`.")
         failed = [result.node.name for result in results if result.status in ("error", "fail")]
         if not outcome.success and failed != [GATE_TEST]:
             raise EvalstrataError(f"dbt failed at {', '.join(failed)}. Its message above has the cause.")

@@ -1,0 +1,1 @@
+"""`evalstrata init`: from an export to a project."""

@@ -1,0 +1,92 @@
+"""What a column is, by its name and its values."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
+
+import duckdb
+
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.starter.workbench import Workbench
+from evalstrata.tables import name_key
+
+# A role's first name is evalstrata's own, and wins. Two of the others in one file need the option.
+NAMES = {
+    "id": "conversation_id conv_id session_id thread_id chat_id dialogue_id dialog_id ticket_id conversation",
+    "time": "started_at start_time created_at timestamp time date datetime date_time created sent_at ts",
+    "text": "text content message body utterance question query prompt input user_message customer_message user_input",
+    "customer": "customer_id user_id client_id account_id visitor_id end_user_id customer user",
+    "reply": "assistant_reply reply response answer output completion assistant_message assistant_response bot_reply",
+    "role": "role speaker sender author author_type sender_type message_role",
+    "order": "turn position sequence seq message_index turn_index turn_number turn_id message_number",
+    "messages": "messages chat conversations",
+}
+OUTCOME = re.compile(
+    r"(^|_)(assistant|bot|reply|response|answer|output|completion|rating|rated|score|csat|nps|stars|thumbs|feedback"
+    r"|verdict|grade|judge|pass|passed|fail|failed|success|correct|reward|outcome|result|resolved|resolution|status"
+    r"|escalated|escalation|handoff|handover|transferred|deflected|satisfied|satisfaction|helpful|sentiment|error"
+    r"|latency|duration|tokens|cost|retrieved|tool|confidence|ended|closed|turns)s?(_|$)"
+)
+IDENTIFIER = re.compile(r"((^|_)(id|uuid|key|ref|no|nr|number|sku)|(user|order|account)id|code|zip|phone)$")
+
+
+def snake_case(written: str) -> str:
+    """A name that needs no quotes in SQL."""
+    name = re.sub(r"\W+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", written).lower()).strip("_") or "unnamed"
+    return f"column_{name}" if name[0].isdigit() or name in _reserved_words() else name
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    return unused(f"logged_{name}", taken) if name in taken else name
+
+
+def named(columns: Iterable[str], wanted: str) -> str | None:
+    return next((column for column in columns if name_key(column) == name_key(wanted)), None)
+
+
+def find(columns: Collection[str], role: str, chosen: str | None) -> str | None:
+    """The column that plays a role. The role's name is also its option's."""
+    if chosen:
+        if found := named(columns, chosen):
+            return found
+        raise EvalstrataError(f"--{role} names {chosen}, but the export's columns are {examples(columns)}.")
+    own, *others = NAMES[role].split()
+    if found := named(columns, own):
+        return found
+    candidates = [found for name in others if (found := named(columns, name))]
+    candidates = list(dict.fromkeys(candidates))
+    if len(candidates) > 1:
+        raise EvalstrataError(f"{' and '.join(candidates)} could each be the {own}. Choose with --{role} COLUMN.")
+    return candidates[0] if candidates else None
+
+
+def typed(bench: Workbench, name: str, value: str) -> str:
+    """SQL that gives a text column of `staged` its type. Ids and doubtful numbers stay text."""
+
+    def every(pattern: str) -> str:
+        return f"bool_and(regexp_full_match(trim({value}), '(?i){pattern}'))"
+
+    if name == "embedding":
+        return f"cast({value} as double[])"
+    if IDENTIFIER.search(name):
+        return value
+    whole = "[-+]?(0|[1-9][0-9]{0,14})"
+    tests = {
+        f"cast(trim({value}) as boolean)": every("true|false|yes|no"),
+        f"cast({value} as bigint)": every(whole),
+        # 1.234 and 1,234 are each a fraction in one country and a thousand in another.
+        value: every("[-+]?[1-9][0-9]{0,2}([.,][0-9]{3})?|0"),
+        f"cast({value} as double)": every(whole + "([.][0-9]+(e[-+]?[0-9]+)?|e-[0-9]+)?"),
+        f"cast(replace({value}, ',', '.') as double)": every(whole + "(,[0-9]+)?"),
+    }
+    fits = bench.row(f"select {', '.join(tests.values())} from staged")
+    return next((sql for sql, fit in zip(tests, fits, strict=True) if fit), value)
+
+
+@cache
+def _reserved_words() -> frozenset[str]:
+    with duckdb.connect() as connection:
+        words = connection.sql(
+            "select keyword_name from duckdb_keywords() where keyword_category in ('reserved', 'type_function')"
+        )
+        return frozenset(word for (word,) in words.fetchall())

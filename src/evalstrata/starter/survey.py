@@ -1,0 +1,117 @@
+"""Stages the export as the project will, and looks at the conversations that come out."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+from evalstrata.errors import EvalstrataError, examples
+from evalstrata.plan.schema import LONGEST_WINDOW
+from evalstrata.starter.columns import OUTCOME, find, snake_case, typed, unused
+from evalstrata.starter.layouts import Staging
+from evalstrata.starter.workbench import Workbench, render
+
+INPUTS = ("conversation_id", "started_at", "customer_id", "text", "messages", "context", "expected", "embedding")
+MOST_METADATA_KEYS = 30
+LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`columns` is the model's last select. The workbench has its rows as the view `conversations`."""
+
+    columns: dict[str, str]
+    where: str | None
+    outcomes: list[str]
+    conversations: int
+    start: datetime
+    end: datetime
+    notes: list[str]
+
+
+def survey(bench: Workbench, staging: Staging) -> Survey:
+    steps = ", ".join(f"{name} as (\n{render(sql)}\n)" for name, sql in staging.steps.items())
+    bench.rows(f"create table staged as with {steps} from {list(staging.steps)[-1]}")
+    columns = _columns(bench)
+    where = "text is not null" if "cases" in staging.steps else None
+    selected = ", ".join(f"{sql} as {name}" for name, sql in columns.items())
+    bench.rows(f"create view conversations as select {selected} from staged where {where or 'true'}")
+    count, first, last = bench.row("select count(*), min(started_at), max(started_at) from conversations")
+    if not count:
+        raise EvalstrataError(
+            f"Read as {staging.layout}, the export has no message from a customer. A customer's role is user, human, "
+            "customer, client or visitor. For traces, turn on the recording of message content."
+        )
+    _check_rows(bench)
+    if last - first >= LONGEST_WINDOW - timedelta(2):
+        raise EvalstrataError(f"The times run from {first} to {last}, over ten years. Correct the stray ones.")
+    notes = []
+    if silent := bench.value("select count(*) from staged") - count:
+        notes.append(f"{silent:,} conversations have no words from the customer in that turn, and are left out.")
+    if "documents_without_text" in columns:
+        documents, cases = bench.row(
+            "select sum(documents_without_text), count_if(documents_without_text > 0) from conversations"
+        )
+        if documents:
+            notes.append(
+                f"The traces lack the text of {documents:,} retrieved documents, in {cases:,} conversations. "
+                "Labellers cannot check an answer against those: join the texts into `context` in the model."
+            )
+    now = datetime.now(UTC).replace(tzinfo=None)
+    end = datetime.combine(last.date() + timedelta(1), time.min)
+    if end > now:  # only a window that has ended can be frozen
+        end = last.replace(microsecond=0) + timedelta(seconds=1)
+    if end > now:
+        notes.append(f"The export runs to {last} UTC, which is still to come. Check the zone and the order of dates.")
+    outcomes = [name for name in columns if _is_outcome(bench, name)]
+    return Survey(columns, where, outcomes, count, datetime.combine(first.date(), time.min), end, notes)
+
+
+def _columns(bench: Workbench) -> dict[str, str]:
+    kinds = bench.columns("staged")
+    values = {name: name for name in kinds}
+    if keys := _metadata_keys(bench) if "metadata" in kinds else []:
+        del values["metadata"]
+        for key in keys:
+            values[unused(snake_case(key), [*values, *INPUTS])] = f"json_extract_string(metadata, '/{key}')"
+    columns = {}
+    for name, value in values.items():
+        is_settled = kinds.get(name, "VARCHAR") != "VARCHAR" or name in (*INPUTS[:-1], "assistant_reply")
+        columns[name] = value if is_settled else typed(bench, name, value)
+    return columns
+
+
+def _metadata_keys(bench: Workbench) -> list[str]:
+    if bench.value("select bool_or(not json_valid(metadata)) from staged"):
+        return []
+    keys = bench.rows(
+        "select key from (select unnest(json_keys(metadata)) as key from staged) "
+        "where regexp_full_match(key, '[A-Za-z][A-Za-z0-9_.]{0,39}') "
+        f"group by key order by count(*) desc, key limit {MOST_METADATA_KEYS}"
+    )
+    return [key for (key,) in keys]
+
+
+def _check_rows(bench: Workbench) -> None:
+    if missing := bench.value("select count(*) from conversations where conversation_id is null"):
+        raise EvalstrataError(
+            f"{missing:,} conversations have no id. Fill it in, remove those rows, or name another column with --id."
+        )
+    if ids := bench.rows("select conversation_id from conversations where started_at is null order by 1"):
+        raise EvalstrataError(
+            f"{len(ids):,} conversations have no time: {examples(key for (key,) in ids)}. "
+            "Fill it in, remove those rows, or name another column with --time."
+        )
+    if ids := bench.rows("select conversation_id from conversations group by 1 having count(*) > 1 order by 1"):
+        raise EvalstrataError(
+            f"{len(ids):,} ids are on rows that differ: {examples(key for (key,) in ids)}. If each row is a message, "
+            "name who wrote it with --role COLUMN. If each is a case of its own, name its id with --id COLUMN."
+        )
+
+
+def _is_outcome(bench: Workbench, name: str) -> bool:
+    """Errs towards yes: prose of unknown origin may be the assistant's, or about it."""
+    if name in INPUTS:
+        return False
+    if OUTCOME.search(name) or name == "documents_without_text" or find([re.sub("^logged_", "", name)], "reply", None):
+        return True
+    return bool(bench.value(f"select max(length(cast({name} as varchar))) > {LONGEST_LABEL} from conversations"))
