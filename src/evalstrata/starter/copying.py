@@ -19,6 +19,7 @@ from evalstrata.tables import PARQUET_MARK, first_bytes, read_table
 
 COPY = "data/export.parquet"
 ROW = "export_row"
+FILE = "export_file"
 SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".parquet", ".gz"}
 GZIP_MARK = b"\x1f\x8b"
 
@@ -26,7 +27,7 @@ GZIP_MARK = b"\x1f\x8b"
 def copy_export(bench: Workbench, exports: Sequence[Path], scratch: Path) -> Path:
     """Also gives the workbench the view `export`."""
     files = [file for export in exports for file in _files(export)]
-    parts = [_as_text(bench, file, scratch / f"part_{number}") for number, file in enumerate(files)]
+    parts = [_as_text(bench, file, number, scratch) for number, file in enumerate(files, 1)]
     copy, listed = scratch / "export.parquet", ", ".join(literal(part) for part in parts if part)
     if not listed:
         raise EvalstrataError(f"{exports[0]} has no rows. Export it again, with some traffic in it.")
@@ -46,7 +47,8 @@ def _files(export: Path) -> list[Path]:
     return sorted(path for path in files if path.stat().st_size)
 
 
-def _as_text(bench: Workbench, file: Path, part: Path) -> Path | None:
+def _as_text(bench: Workbench, file: Path, number: int, scratch: Path) -> Path | None:
+    part = scratch / f"part_{number}"
     if first_bytes(file).startswith(GZIP_MARK):
         file = _unpacked(file, part.with_suffix(".unpacked") / file.stem)
         if not file.stat().st_size:
@@ -61,13 +63,10 @@ def _as_text(bench: Workbench, file: Path, part: Path) -> Path | None:
         read = part.with_suffix(".read")
         pq.write_table(pa.table({name: pa.array(columns.pop(name), pa.large_string()) for name in list(columns)}), read)
         source = f"read_parquet({literal(read)})"
-    kinds = bench.columns(source)
-    cells = [f"{_text(quoted(name), kind)} as {quoted(_plain(name))}" for name, kind in kinds.items() if name != ROW]
-    return (
-        part
-        if bench.value(f"copy (select {', '.join(cells)} from {source}) to {literal(part)} (format parquet)")
-        else None
-    )
+    kinds = {name: kind for name, kind in bench.columns(source).items() if name not in (ROW, FILE)}
+    cells = ", ".join(f"{_text(quoted(name), kind)} as {quoted(_plain(name))}" for name, kind in kinds.items())
+    rows = bench.value(f"copy (select {cells}, {number} as {FILE} from {source}) to {literal(part)} (format parquet)")
+    return part if rows else None
 
 
 def _unpacked(file: Path, target: Path) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from evalstrata.errors import EvalstrataError
 from evalstrata.starter.choices import Choices
 from evalstrata.starter.columns import find, named, snake_case, unused
-from evalstrata.starter.copying import ROW
+from evalstrata.starter.copying import FILE, ROW
 from evalstrata.starter.times import time_sql
 from evalstrata.starter.workbench import Workbench, quoted, render
 
@@ -23,7 +23,7 @@ class Staging:
 
 
 def recognise(bench: Workbench, choices: Choices) -> Staging:
-    columns = [name for name in bench.columns("export") if name != ROW]
+    columns = [name for name in bench.columns("export") if name not in (ROW, FILE)]
     if staging := _spans(bench, columns, choices):
         options = {each.name for each in fields(choices) if getattr(choices, each.name) != each.default}
         if extra := sorted(options - {"turn", "stratify_by"}):
@@ -129,9 +129,13 @@ class _Table:
         turn = self.choices.turn or "first"
         optional = self._optional(*MESSAGE_COLUMNS)
         call = _call("from_messages", "renamed", turn=turn, order_by=order_by, keep=keep, **optional)
-        return Staging(
-            "a table of messages", {"renamed": self._renamed(ROW not in order_by), "cases": call}, self.notes
-        )
+        renamed = self._renamed(distinct=ROW not in order_by)
+        if ROW in order_by:  # within one file, the same words in the same minute may be two messages
+            renamed += (
+                "\n-- A message that is in two files counts once.\n"
+                f"qualify {FILE} = min({FILE}) over (partition by {quoted(key)}, sent_at, {quoted(text)})"
+            )
+        return Staging("a table of messages", {"renamed": renamed, "cases": call}, self.notes)
 
     def _holds_messages(self, key: str | None) -> bool:
         role = self.chosen.get("role") or find(self.left, "role", None)

@@ -1,0 +1,78 @@
+"""Stands in for a shop's logs, its assistant and its labeller in docs/tutorial.md. All of it is generated."""
+
+import csv
+import json
+import random
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+
+# Each intent's share of the traffic, its questions, and the right reply.
+INTENTS = {
+    "order_status": (70, ["Where is order {n}?", "Has order {n} been sent yet?"], "It is on its way."),
+    "returns": (20, ["How do I return order {n}?", "Order {n} is too small."], "You can return it within 30 days."),
+    "billing": (8, ["I was charged twice for order {n}."], "I have asked for the second charge to be refunded."),
+    "recall": (2, ["The heater from order {n} smells of smoke."], "Unplug it now. We will collect and refund it."),
+}
+WRONG = "Please see our help pages."
+
+
+def reply_to(text: str) -> str:
+    asked = text.casefold()
+    for _, questions, reply in INTENTS.values():
+        if any(all(part in asked for part in question.casefold().split("{n}")) for question in questions):
+            return reply
+    return WRONG
+
+
+@click.group(help=__doc__)
+def shop() -> None:
+    pass
+
+
+@shop.command()
+@click.argument("path", type=Path)
+def logs(path: Path) -> None:
+    """Write two weeks of chats, a row per message."""
+    chance = random.Random(1)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["Session ID", "User ID", "Timestamp", "Role", "Content", "Intent", "Rating"])
+        for number in range(5000):
+            [intent] = chance.choices(list(INTENTS), [share for share, _, _ in INTENTS.values()])
+            text = chance.choice(INTENTS[intent][1]).format(n=chance.randrange(10_000, 99_999))
+            text = chance.choices([text, text.upper(), f"{text} Also, are you open on Sunday?"], [94, 2, 4])[0]
+            reply = WRONG if intent != "recall" and chance.random() < 0.08 else reply_to(text)
+            time = datetime(2026, 3, 2) + timedelta(seconds=chance.randrange(14 * 86_400 - 60))
+            who, rating = [f"{number:06}", f"{chance.randrange(4000):05}"], 1 if reply == WRONG else 5
+            for second, (role, content) in enumerate([("user", text), ("assistant", reply), ("user", "Thanks.")]):
+                table.writerow([*who, time + timedelta(seconds=second), role, content, intent, rating])
+
+
+@shop.command()
+@click.argument("cases", type=Path)
+@click.argument("answers", type=Path)
+def answer(cases: Path, answers: Path) -> None:
+    """Answer as the next release does: better on the whole, but it takes a smoking heater for a return."""
+    with answers.open("w", encoding="utf-8") as file:
+        for case in map(json.loads, cases.read_text(encoding="utf-8").splitlines()):
+            reply = INTENTS["returns"][2] if "heater" in case["text"].casefold() else reply_to(case["text"])
+            print(json.dumps({"case_id": case["case_id"], "answer": reply}), file=file)
+
+
+@shop.command()
+@click.argument("sheet", type=Path)
+def label(sheet: Path) -> None:
+    """Fill in a sheet's verdicts."""
+    with sheet.open(newline="", encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    with sheet.open("w", newline="", encoding="utf-8-sig") as file:
+        table = csv.DictWriter(file, list(rows[0]))
+        table.writeheader()
+        for row in rows:
+            table.writerow(row | {"verdict": "pass" if row["answer"] == reply_to(row["transcript"]) else "fail"})
+
+
+if __name__ == "__main__":
+    shop()
