@@ -5,10 +5,10 @@
         {{ evalstrata.otlp_id('spanId') }} as span_id,
         {{ evalstrata.otlp_id('parentSpanId') }} as parent_id,
         json_extract_string(_record, '/startTimeUnixNano') as start_time,
-        '{' || array_to_string([
+        concat('{', list_aggregate([
             concat(json_extract(_pair, '/key'), ':', {{ evalstrata.otlp_value("json_extract(_pair, '/value')") }})
             for _pair in list_select(_pairs, list_sort(list_distinct([list_position(_keys, _name) for _name in _keys])))
-        ], ',') || '}' as attributes
+        ], 'string_agg', ','), '}') as attributes
     from (
         select
             _record,
@@ -32,20 +32,21 @@
 
 
 {% macro otlp_value(value, depth=6) -%}
-    {#- An AnyValue as plain JSON text. Six levels reach the arguments of a tool call; what lies deeper stays as it is. -#}
+    {#- An AnyValue as plain JSON text. Six levels reach the arguments of a tool call; what lies deeper stays as it is.
+        Not array_to_string, which repeats its argument and so doubles the query at each level. -#}
     {%- set child = '_child' ~ depth -%}
     {%- set is_list = "json_exists(" ~ value ~ ", '/arrayValue')" -%}
     {%- if depth -%}
     coalesce(
         cast(list_any_value(json_extract({{ value }}, ['/stringValue', '/boolValue', '/doubleValue', '/bytesValue'])) as varchar),
         json_extract_string({{ value }}, '/intValue'),
-        concat(if({{ is_list }}, '[', '{'), array_to_string(list_transform(
+        concat(if({{ is_list }}, '[', '{'), list_aggregate(list_transform(
             json_extract({{ value }}, '$.*.values[*]'),
             lambda {{ child }}: concat(
                 cast(json_extract({{ child }}, '/key') as varchar) || ':',
                 {{ evalstrata.otlp_value('coalesce(json_extract(' ~ child ~ ", '/value'), " ~ child ~ ')', depth - 1) }}
             )
-        ), ','), if({{ is_list }}, ']', '}'))
+        ), 'string_agg', ','), if({{ is_list }}, ']', '}'))
     )
     {%- else -%}
     cast({{ value }} as varchar)
