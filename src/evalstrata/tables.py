@@ -52,7 +52,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] | No
     if mark in WORKBOOK_MARKS:
         return _from_workbook(wanted)
     text = read_text(path)
-    return _from_records(wanted, json_records(path, text)) if is_json(text) else _from_delimited(wanted, text)
+    return _from_records(wanted, _each_record(path, text)) if is_json(text) else _from_delimited(wanted, text)
 
 
 def first_bytes(path: Path) -> bytes:
@@ -75,20 +75,27 @@ def is_json(text: str) -> bool:
 
 def json_records(path: Path, text: str) -> list[Record]:
     """The objects of a JSON list, each with its position, or of JSON Lines, each with its line."""
+    return list(_each_record(path, text))
+
+
+def _each_record(path: Path, text: str) -> Iterator[Record]:
     decoder, filled = json.JSONDecoder(strict=False), re.compile(r"\S")
-    values, line, start, end = [], 1, 0, 0
-    try:
-        while found := filled.search(text, end):
-            line, start = line + text.count("\n", start, found.start()), found.start()
+    others, line, start, end = [], 1, 0, 0
+    while found := filled.search(text, end):
+        is_first = not end
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
             value, end = decoder.raw_decode(text, start)
-            values.append((line, value))
-    except (ValueError, RecursionError) as error:
-        raise EvalstrataError(f"{path} is not valid JSON: {error}. Correct it, or save it again.") from None
-    if len(values) == 1 and isinstance(values[0][1], list):
-        values = list(enumerate(values[0][1], 1))
-    if others := [number for number, value in values if not isinstance(value, dict)]:
+        except (ValueError, RecursionError) as error:
+            raise EvalstrataError(f"{path} is not valid JSON: {error}. Correct it, or save it again.") from None
+        is_whole_list = is_first and isinstance(value, list) and not filled.search(text, end)
+        for number, record in enumerate(value, 1) if is_whole_list else [(line, value)]:
+            if isinstance(record, dict):
+                yield number, record
+            else:
+                others.append(number)
+    if others:
         raise EvalstrataError(f"In {path}, row {examples(others)} is not a JSON object. Write one object per row.")
-    return values
 
 
 def cell_text(value: Any) -> str:
@@ -155,15 +162,24 @@ def _from_parquet(wanted: _Wanted) -> Table:
     return Table(columns, range(1, rows.num_rows + 1))
 
 
-def _from_records(wanted: _Wanted, records: Sequence[Record]) -> Table:
-    header = list(dict.fromkeys(key for _, record in records for key in record))
-    columns = {}
-    for name, positions in wanted.positions(header).items():
-        spellings = {header[position] for position in positions}
-        if len(spellings) > 1 and (both := [n for n, record in records if len(spellings & record.keys()) > 1]):
-            raise EvalstrataError(f"In {wanted.path}, row {both[0]} has two keys named {name}. Remove one.")
-        columns[name] = [cell_text(next((row[key] for key in spellings if key in row), None)) for _, row in records]
-    return Table(columns, [number for number, _ in records])
+def _from_records(wanted: _Wanted, records: Iterable[Record]) -> Table:
+    """One record at a time, since parsed objects take many times the room of their text."""
+    keys = {name_key(name) for name in (*wanted.required, *(wanted.optional or ()))}
+    spellings: dict[str, str] = {}
+    cells: dict[str, list[str]] = {}
+    numbers: list[int] = []
+    for number, record in records:
+        for written, value in record.items():
+            key = spellings.get(written) or spellings.setdefault(written, name_key(written))
+            if key in keys or (key and wanted.optional is None):
+                column = cells.setdefault(key, [])
+                if len(column) > len(numbers):
+                    raise EvalstrataError(f"In {wanted.path}, row {number} has two keys named {written}. Remove one.")
+                column += [""] * (len(numbers) - len(column)) + [cell_text(value)]
+        numbers.append(number)
+    for column in cells.values():
+        column += [""] * (len(numbers) - len(column))
+    return Table({name: cells[name_key(name)] for name in wanted.positions(list(spellings))}, numbers)
 
 
 def _from_workbook(wanted: _Wanted) -> Table:

@@ -132,10 +132,8 @@ def test_a_project_on_spans_builds_without_warnings_and_macros_read_exports_in_p
     save(project.path / "data/langfuse.jsonl.gz", made.langfuse("7"))
     project.model("phoenix", "{{ evalstrata.from_openinference(evalstrata.read_export('data/ph*.parquet'), turn=2) }}")
     project.model("langfuse", "{{ evalstrata.from_langfuse(evalstrata.read_export('data/*.jsonl.gz'), turn=2) }}")
-    project.model(
-        "otlp",
-        f"with s as ({{{{ evalstrata.otlp_spans(evalstrata.read_export('{export}')) }}}}) select * from ({{{{ evalstrata.from_otel_genai('s', turn=2) }}}})",
-    )
+    spans = f"{{{{ evalstrata.otlp_spans(evalstrata.read_export('{export}')) }}}}"
+    project.model("otlp", f"with s as ({spans}) select * from ({{{{ evalstrata.from_otel_genai('s', turn=2) }}}})")
     project.stratum("asks", "text like '%?' and messages <> '' and context <> '' and turn = 2")
     plan = project.path / "dbt_project.yml"
     plan.write_text(plan.read_text().replace("      - name: other", "      - name: asks\n      - name: other"))

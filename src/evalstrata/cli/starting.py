@@ -16,7 +16,7 @@ EXPORT = click.Path(exists=True, path_type=Path)
 
 
 def _turn(context: click.Context, option: click.Parameter, value: str | None) -> str | int | None:
-    if value in (None, "first", "last"):
+    if value is None or value in ("first", "last"):
         return value
     if value.isdecimal() and int(value):
         return int(value)
