@@ -40,13 +40,12 @@
     coalesce(
         cast(list_any_value(json_extract({{ value }}, ['/stringValue', '/boolValue', '/doubleValue', '/bytesValue'])) as varchar),
         json_extract_string({{ value }}, '/intValue'),
-        concat(if({{ is_list }}, '[', '{'), list_aggregate(list_transform(
-            json_extract({{ value }}, '$.*.values[*]'),
-            lambda {{ child }}: concat(
-                cast(json_extract({{ child }}, '/key') as varchar) || ':',
-                {{ evalstrata.otlp_value('coalesce(json_extract(' ~ child ~ ", '/value'), " ~ child ~ ')', depth - 1) }}
-            )
-        ), 'string_agg', ','), if({{ is_list }}, ']', '}'))
+        if({{ is_list }}, '[', '{') || list_aggregate([
+            coalesce(cast(json_extract({{ child }}, '/key') as varchar) || ':', '')
+            || {{ evalstrata.otlp_value('coalesce(json_extract(' ~ child ~ ", '/value'), " ~ child ~ ')', depth - 1) }}
+            for {{ child }} in json_extract({{ value }}, '$.*.values[*]')
+        ], 'string_agg', ',') || if({{ is_list }}, ']', '}'),
+        case when {{ is_list }} then '[]' when json_exists({{ value }}, '/kvlistValue') then '{}' else 'null' end
     )
     {%- else -%}
     cast({{ value }} as varchar)

@@ -211,7 +211,7 @@ def _from_delimited(wanted: _Wanted, text: str) -> Table:
         for separator in SEPARATORS
     }
     starts = {separator: start for separator, top in tops.items() if (start := wanted.header_row(top)) is not None}
-    if not starts:
+    if not starts or any(is_json(each.join(tops[each][start])) for each, start in starts.items()):
         if any(map(is_json, beginning.splitlines()[:MOST_TITLE_ROWS])):
             raise EvalstrataError(f"{wanted.path} has other lines before its JSON. Remove them.")
         raise wanted.lacking(row for top in tops.values() for row in top)

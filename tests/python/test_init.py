@@ -41,7 +41,7 @@ def test_a_spreadsheets_csv_keeps_its_ids_and_gets_types_for_filters(init):
     rows, plan = init(
         "Report\n\nConversation ID;Started At;TEXT;User ID;Order;Amount;VIP;Branch;Total;CSAT;{{ odd }}\n"
         "007;05.03.2026 14:30;Größe?;0042;3;1,5;yes;01;1.234;4;a\n"
-        "1e5;25.03.2026 09:00;Hi;;10;20;No;12;2.500;;b\n",
+        "1e5;25.03.2026 09:00;Hi;;10;20;No;12;2.500;n/a;b\n",
         encoding="utf-8-sig",
     )
     assert rows[0] == {
@@ -53,7 +53,7 @@ def test_a_spreadsheets_csv_keeps_its_ids_and_gets_types_for_filters(init):
         },
         **{"column_order": 3, "amount": 1.5, "vip": True, "branch": "01", "total": "1.234", "csat": 4, "odd": "a"},
     }
-    assert (rows[1]["conversation_id"], rows[1]["customer_id"]) == ("1e5", None)
+    assert (rows[1]["conversation_id"], rows[1]["customer_id"], rows[1]["csat"]) == ("1e5", None, None)
     assert (str(plan.window), plan.outcome_columns) == ("2026-03-05 to 2026-03-26", ("csat",))
 
 
@@ -92,6 +92,8 @@ def test_times_are_read_as_people_write_them(init, written, choices):
         ("id,date,text\n1,2026-03-05,a\n1,2026-03-05,b\n", {}, "--role COLUMN"),
         ("id,date,text,rating\n1,2026-03-05,a,5\n", {"stratify_by": "rating"}, "blind"),
         ("id,date,text\n", {}, "has no rows"),
+        ("id,date,text\n1,2026-03-05,\n", {}, "message is empty"),
+        ('# exported today\n{"id": 1, "text": "Hi"}\n', {}, "other lines before its JSON"),
     ],
 )
 def test_a_doubtful_export_is_refused_with_the_fix_and_nothing_is_written(init, tmp_path, text, choices, message):

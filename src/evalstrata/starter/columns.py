@@ -28,6 +28,7 @@ OUTCOME = re.compile(
     r"|latency|duration|tokens|cost|retrieved|tool|confidence|ended|closed|turns)s?(_|$)"
 )
 IDENTIFIER = re.compile(r"((^|_)(id|uuid|key|ref|no|nr|number|sku)|(user|order|account)id|code|zip|phone)$")
+GAPS = ("na", "n/a", "#n/a", "nan", "null")
 
 
 def snake_case(written: str) -> str:
@@ -60,27 +61,32 @@ def find(columns: Collection[str], role: str, chosen: str | None) -> str | None:
     return candidates[0] if candidates else None
 
 
-def typed(bench: Workbench, name: str, value: str) -> str:
-    """SQL that gives a text column of `staged` its type. Ids and doubtful numbers stay text."""
+def typed(bench: Workbench, name: str, value: str) -> tuple[str, bool]:
+    """SQL that gives a text column of `staged` its type, and whether it stays text although it is mostly numbers."""
+    if name == "embedding":
+        return f"cast({value} as double[])", False
+    if IDENTIFIER.search(name):
+        return value, False
+    is_gap = f"lower(trim({value})) in {GAPS}"
+    has_gaps = bench.value(f"select bool_or({is_gap}) from staged")
+    filled = f"if({is_gap}, null, {value})" if has_gaps else value
 
     def every(pattern: str) -> str:
-        return f"bool_and(regexp_full_match(trim({value}), '(?i){pattern}'))"
+        return f"bool_and(regexp_full_match(trim({filled}), '(?i){pattern}'))"
 
-    if name == "embedding":
-        return f"cast({value} as double[])"
-    if IDENTIFIER.search(name):
-        return value
     whole = "[-+]?(0|[1-9][0-9]{0,14})"
     tests = {
-        f"cast(trim({value}) as boolean)": every("true|false|yes|no"),
-        f"cast({value} as bigint)": every(whole),
+        f"cast(trim({filled}) as boolean)": every("true|false|yes|no"),
+        f"cast({filled} as bigint)": every(whole),
         # 1.234 and 1,234 are each a fraction in one country and a thousand in another.
         value: every("[-+]?[1-9][0-9]{0,2}([.,][0-9]{3})?|0"),
-        f"cast({value} as double)": every(whole + "([.][0-9]+(e[-+]?[0-9]+)?|e-[0-9]+)?"),
-        f"cast(replace({value}, ',', '.') as double)": every(whole + "(,[0-9]+)?"),
+        f"cast({filled} as double)": every(whole + "([.][0-9]+)?(e[-+][0-9]+)?"),
+        f"cast(replace({filled}, ',', '.') as double)": every(whole + "(,[0-9]+)?"),
     }
-    fits = bench.row(f"select {', '.join(tests.values())} from staged")
-    return next((sql for sql, fit in zip(tests, fits, strict=True) if fit), value)
+    numeric = f"avg(regexp_full_match({filled}, '[$€£]?[-+ ]*[0-9][0-9., ]*[$€£%]?')::integer) > 0.5"
+    is_numeric, *fits = bench.row(f"select {numeric}, {', '.join(tests.values())} from staged")
+    sql = next((sql for sql, fit in zip(tests, fits, strict=True) if fit), value)
+    return sql, bool(is_numeric) and sql == value
 
 
 @cache

@@ -31,11 +31,15 @@ class Survey:
 def survey(bench: Workbench, staging: Staging) -> Survey:
     steps = ", ".join(f"{name} as (\n{render(sql)}\n)" for name, sql in staging.steps.items())
     bench.rows(f"create table staged as with {steps} from {list(staging.steps)[-1]}")
-    columns = _columns(bench)
+    columns, notes = _columns(bench)
     where = "text is not null" if "cases" in staging.steps else None
     selected = ", ".join(f"{sql} as {name}" for name, sql in columns.items())
     bench.rows(f"create view conversations as select {selected} from staged where {where or 'true'}")
-    count, first, last = bench.row("select count(*), min(started_at), max(started_at) from conversations")
+    count, texts, first, last = bench.row(
+        "select count(*), count(text), min(started_at), max(started_at) from conversations"
+    )
+    if not texts and not where:
+        raise EvalstrataError("The column for the customer's message is empty. Name another with --text COLUMN.")
     if not count:
         raise EvalstrataError(
             f"Read as {staging.layout}, the export has no message from a customer. A customer's role is user, human, "
@@ -44,7 +48,6 @@ def survey(bench: Workbench, staging: Staging) -> Survey:
     _check_rows(bench)
     if last - first >= LONGEST_WINDOW - timedelta(2):
         raise EvalstrataError(f"The times run from {first} to {last}, over ten years. Correct the stray ones.")
-    notes = []
     if silent := bench.value("select count(*) from staged") - count:
         notes.append(f"{silent:,} conversations have no words from the customer in that turn, and are left out.")
     if "documents_without_text" in columns:
@@ -66,18 +69,22 @@ def survey(bench: Workbench, staging: Staging) -> Survey:
     return Survey(columns, where, outcomes, count, datetime.combine(first.date(), time.min), end, notes)
 
 
-def _columns(bench: Workbench) -> dict[str, str]:
+def _columns(bench: Workbench) -> tuple[dict[str, str], list[str]]:
     kinds = bench.columns("staged")
     values = {name: name for name in kinds}
     if keys := _metadata_keys(bench) if "metadata" in kinds else []:
         del values["metadata"]
         for key in keys:
             values[unused(snake_case(key), [*values, *INPUTS])] = f"json_extract_string(metadata, '/{key}')"
-    columns = {}
+    columns, notes = {}, []
     for name, value in values.items():
         is_settled = kinds.get(name, "VARCHAR") != "VARCHAR" or name in (*INPUTS[:-1], "assistant_reply")
-        columns[name] = value if is_settled else typed(bench, name, value)
-    return columns
+        columns[name], is_doubtful = (value, False) if is_settled else typed(bench, name, value)
+        if is_doubtful:
+            notes.append(
+                f"{name} stays text, as not all its values are plain numbers. To compare it, cast it in the model."
+            )
+    return columns, notes
 
 
 def _metadata_keys(bench: Workbench) -> list[str]:
