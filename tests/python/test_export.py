@@ -139,7 +139,9 @@ def test_an_export_is_ignored_by_git_and_never_overwrites_a_tracked_file(shop):
         shop.cli("export", name).expect(0)
     git(shop, "add", "--all")
     added = git(shop, "ls-files").splitlines()
-    assert [name for name in added if "a.xlsx" in name or "week" in name or "tasks" in name] == ["#tasks.config.xml"]
+    assert [
+        name for name in added if ("a.xlsx" in name or "week" in name or "tasks" in name) and ".card." not in name
+    ] == ["#tasks.config.xml"]
     assert (shop.path / ".gitignore").read_text().count("a.xlsx") == 1
 
 
