@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import duckdb
-import jinja2
 import pyarrow as pa
 
 from evalstrata.audit.messages import Message
 from evalstrata.errors import EvalstrataError
+from evalstrata.plain_jinja import environment, literal
 from evalstrata.plan.schema import DetectorSettings
 
 BLANK = -1
@@ -21,23 +20,8 @@ NEEDED_SETTINGS = {"misspelled_product": "products", "missing_id": "id_pattern"}
 ROWS_PER_BATCH = 30_000
 
 
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-@cache
-def load_macros(engine: str = "duckdb", text_literal: Callable[[str], str] = _quoted) -> Any:
-    """What `evalstrata.` is in dbt, for the macros beside this file."""
-    macros = SimpleNamespace(text_literal=text_literal)
-
-    def dispatch(name: str, package: str) -> Any:
-        return getattr(macros, f"{engine}__{name}", None) or getattr(macros, f"default__{name}")
-
-    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
-    environment.globals |= {"evalstrata": macros, "adapter": SimpleNamespace(dispatch=dispatch)}
-    for path in (Path(__file__).parent / "macros").glob("*.sql"):
-        vars(macros).update(vars(environment.from_string(path.read_text(encoding="utf-8")).module))
-    return macros
+def load_macros(engine: str = "duckdb", text_literal: Callable[[str], str] = literal) -> Any:
+    return environment(Path(__file__).parent / "macros", engine, text_literal).globals["evalstrata"]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evalstrata.errors import EvalstrataError
-from evalstrata.starter.workbench import Workbench, literal, quoted
+from evalstrata.plain_jinja import literal
+from evalstrata.starter.workbench import Workbench, quoted
 from evalstrata.tables import PARQUET_MARK, first_bytes, read_table
 
 COPY = "data/export.parquet"

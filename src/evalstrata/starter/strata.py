@@ -8,10 +8,11 @@ from slugify import slugify
 
 from evalstrata.audit.detectors import load_macros
 from evalstrata.errors import EvalstrataError, examples
+from evalstrata.plain_jinja import literal
 from evalstrata.scoring.rates import FEWEST_CASES
 from evalstrata.starter.columns import IDENTIFIER, named, snake_case, unused
 from evalstrata.starter.survey import INPUTS, Survey
-from evalstrata.starter.workbench import Workbench, literal
+from evalstrata.starter.workbench import Workbench
 
 MOST_VALUES = 10
 MOST_DISTINCT = 40

@@ -4,9 +4,10 @@ from itertools import product
 from zoneinfo import available_timezones
 
 from evalstrata.errors import EvalstrataError
+from evalstrata.plain_jinja import literal
 from evalstrata.starter.choices import Choices
 from evalstrata.starter.copying import ROW
-from evalstrata.starter.workbench import Workbench, literal, quoted, render
+from evalstrata.starter.workbench import Workbench, quoted, render
 
 # %Y would read 26 as the year 26, so two-digit years are tried first.
 NUMBERED = {

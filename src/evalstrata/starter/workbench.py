@@ -1,42 +1,22 @@
 """Runs the staging macros without dbt, so that `init` measures exactly what the project will build."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any
 
 import duckdb
-import jinja2
 
 from evalstrata.dbt_package import ROOT
 from evalstrata.errors import EvalstrataError
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
+from evalstrata.plain_jinja import environment
 
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def _refuse(message: str) -> NoReturn:
-    raise EvalstrataError(message)
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    macros = SimpleNamespace(text_literal=literal)
-    environment = jinja2.Environment(extensions=["jinja2.ext.do"])
-    environment.globals |= {"evalstrata": macros, "exceptions": SimpleNamespace(raise_compiler_error=_refuse)}
-    for path in (ROOT / "macros/staging").glob("*.sql"):
-        vars(macros).update(vars(environment.from_string(path.read_text(encoding="utf-8")).module))
-    return environment
-
-
 def render(model: str) -> str:
-    return _environment().from_string(model).render()
+    return environment(ROOT / "macros/staging").from_string(model).render()
 
 
 @dataclass(frozen=True)
