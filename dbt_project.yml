@@ -14,6 +14,7 @@ model-paths:
   - models/judge
   - models/drift
   - models/discovery
+  - models/classes
   - python_models
   - "{{ 'models/demo' if target.profile_name == 'evalstrata_demo' else 'none' }}"
 # The detectors sit in the library, which also runs them without dbt.

@@ -27,6 +27,15 @@ def authored_case_id(conversation_id: str) -> str:
     return f"a_{_md5(conversation_id)[:12]}"
 
 
+def borrowed_case_id(real_case_id: str) -> str:
+    """A real conversation's id in a synthetic class. It keeps the digits, so that erasure can find it."""
+    return f"s_{real_case_id[2:]}"
+
+
+def lender_case_id(key: str) -> str:
+    return f"c_{key[2:]}" if key.startswith("s_") else key
+
+
 def customer_key(customer_id: str | None) -> str | None:
     """Stands for a customer without being their id. Null and blank are an unknown customer."""
     # Whole numbers come as 7.0 from a column that was a float, and UUIDs in either case.

@@ -6,7 +6,7 @@ import traceback
 import click
 
 from evalstrata import __version__
-from evalstrata.cli import advise, audit, builds, erase, exchange, gate, outputs, starting
+from evalstrata.cli import advise, audit, builds, classes, erase, exchange, gate, outputs, starting
 from evalstrata.errors import EvalstrataError
 
 COULD_NOT_RUN = 2
@@ -28,6 +28,7 @@ for command in (
     builds.build,
     builds.freeze,
     builds.verify,
+    classes.classes,
     erase.erase,
     exchange.export,
     exchange.import_,

@@ -23,6 +23,12 @@ FORMATS = ("csv", "xlsx", "jsonl", "labelstudio", "promptfoo", "inspect")
 @click.option("--missing", is_flag=True, help="Only the cases that have no verdict in --run, ties included.")
 @click.option("--split", metavar="NAMES|N", help="Write a file per labeller: ana,ben or 2.")
 @click.option("--overlap", metavar="N|N%", help="With --split, the cases that everyone gets.")
+@click.option(
+    "--synthetic",
+    type=click.Choice(["also", "only", "none"]),
+    default="also",
+    help="The cases of the plan's `classes`. Default: also.",
+)
 @click.option("--force", is_flag=True, help="Overwrite a file that has verdicts in it.")
 def export(project: "Project", set_name: str | None, **options: Any) -> None:
     """Write a frozen set's cases for labellers or an eval runner.

@@ -15,7 +15,10 @@ from evalstrata.verdicts.answer_hashes import answer_hash
 
 @dataclass(frozen=True)
 class ExportedCase:
-    """`context` is as it was frozen, with JSON text parsed. `answer` is the one to be judged, if there is one."""
+    """`context` is as it was frozen, with JSON text parsed. `answer` is the one to be judged, if there is one.
+
+    Only a synthetic case has a `fidelity`, and an `index`: the chunks removed from the corpus for it, and restored.
+    """
 
     case_id: str
     slice: str
@@ -27,6 +30,8 @@ class ExportedCase:
     rubric: str
     expected: str
     answer: str | None = None
+    fidelity: str | None = None
+    index: Mapping[str, Any] | None = None
 
     @property
     def readable_context(self) -> str:
@@ -44,7 +49,12 @@ class ExportedCase:
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return {"case_id": self.case_id, "slice": self.slice, "role": self.role, "weight": self.weight}
+        fidelity = {"fidelity": self.fidelity} if self.fidelity else {}
+        return {"case_id": self.case_id, "slice": self.slice, "role": self.role, "weight": self.weight, **fidelity}
+
+    @property
+    def index_field(self) -> dict[str, Any]:
+        return {"index": self.index} if self.index else {}
 
     def as_record(self) -> dict[str, Any]:
         answer = {} if self.answer is None else {"answer": self.answer, "answer_hash": self.answer_hash}
@@ -55,6 +65,7 @@ class ExportedCase:
             "context": self.context,
             "rubric": self.rubric,
             "expected": self.expected,
+            **self.index_field,
             **answer,
         }
 

@@ -1,10 +1,11 @@
 """Writes a frozen set's cases for labellers or an eval runner. It changes nothing in the set."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from evalstrata.classes.results import live_cases
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.exchange import out_of_git
 from evalstrata.exchange.cases import ExportedCase, exported_case
@@ -12,6 +13,7 @@ from evalstrata.exchange.formats import Batch, Format, companions, format_of
 from evalstrata.exchange.reading import Choices, read_results
 from evalstrata.exchange.runs import Runs, StoredRun
 from evalstrata.exchange.splitting import shuffled, split
+from evalstrata.exchange.synthetic import exported_synthetic
 from evalstrata.files import write_whole
 from evalstrata.sets import content
 from evalstrata.sets.eval_set import Case, EvalSet
@@ -34,6 +36,7 @@ class Export:
     split: str | None = None
     overlap: str | None = None
     force: bool = False
+    synthetic: str = "also"
 
 
 def export(shelf: Shelf, set_name: str, asked: Export) -> list[str]:
@@ -44,6 +47,8 @@ def export(shelf: Shelf, set_name: str, asked: Export) -> list[str]:
     verdicts = decide(stored.votes)
     left_out = eval_set.erased | eval_set.excluded | (verdicts.keys() if asked.missing else set())
     wanted = [case for case in eval_set.cases_to_label(verdicts) if case.case_id not in left_out]
+    if asked.synthetic == "only":
+        wanted = []
     rows = _frozen_rows(shelf, eval_set, wanted)
     answers = _answers(asked, stored, rows) if chosen.shows_answers else {}
     cases = [exported_case(case, rows[case.case_id], eval_set.plan, answers.get(case.case_id)) for case in wanted]
@@ -53,18 +58,28 @@ def export(shelf: Shelf, set_name: str, asked: Export) -> list[str]:
             "Add one of them to the conversations model, and freeze under a new `name`."
         )
 
+    cases += _synthetic(shelf, asked, left_out, stored if chosen.shows_answers else StoredRun())
     notes = _notes(cases, asked, chosen)
     if chosen.for_people:
         cases = shuffled(cases, eval_set.plan.seed)
         for column in {"context", "expected"} & {name.lower() for name in eval_set.plan.outcome_columns}:
-            cases = [
-                replace(case, context=None) if column == "context" else replace(case, expected="") for case in cases
-            ]
+            hidden: dict[str, Any] = {"context": None} if column == "context" else {"expected": ""}
+            cases = [case if case.fidelity in ("normal", "low") else replace(case, **hidden) for case in cases]
             notes.append(f"`{column}` is hidden from labellers, since the plan lists it as an outcome.")
     batches = [Batch(asked.path, cases)]
     if asked.split and cases:
         batches = split(asked.path, cases, eval_set.plan.seed, asked.split, asked.overlap)
     return _write(shelf, batches, chosen, companions(asked.path, chosen, shelf, set_name), asked) + notes
+
+
+def _synthetic(shelf: Shelf, asked: Export, left_out: Collection[str], stored: StoredRun) -> list[ExportedCase]:
+    if asked.synthetic == "only" and not shelf.plan.classes:
+        raise EvalstrataError("The plan has no synthetic cases. Add `classes: classes.yaml` to it.")
+    wanted = (
+        [] if asked.synthetic == "none" else [each for each in live_cases(shelf) if each[1].case_id not in left_out]
+    )
+    _check_answers_are_here(asked, {case.case_id for _, case in wanted}, stored, stored.answers)
+    return exported_synthetic(shelf, wanted, stored.answers)
 
 
 def _check_options(asked: Export, chosen: Format) -> None:
@@ -114,12 +129,16 @@ def _answers(asked: Export, stored: StoredRun, rows: Rows) -> dict[str, str]:
                 "Leave out --answer-column, or name another --run."
             )
         answers = logged | answers
-    if absent := sorted(rows.keys() & stored.hashes.keys() - answers.keys()):
+    _check_answers_are_here(asked, set(rows), stored, answers)
+    return answers
+
+
+def _check_answers_are_here(asked: Export, case_ids: set[str], stored: StoredRun, answers: Mapping[str, str]) -> None:
+    if absent := sorted(case_ids & stored.hashes.keys() - answers.keys()):
         raise EvalstrataError(
             f"The private files here lack the answers of {asked.run} to {examples(absent)}. Import the file that they "
             "came from again, or pass --answer-column if they are the logged replies."
         )
-    return answers
 
 
 def _notes(cases: Sequence[ExportedCase], asked: Export, chosen: Format) -> list[str]:

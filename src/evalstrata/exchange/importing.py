@@ -1,12 +1,14 @@
 """Stores a file's verdicts and answers as a run: all of them, or none."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evalstrata import clock
+from evalstrata import clock, ids
+from evalstrata.classes.results import live_cases
 from evalstrata.errors import EvalstrataError, examples
 from evalstrata.exchange.merging import Merge, refuse
 from evalstrata.exchange.reading import Choices, read_results
@@ -38,11 +40,14 @@ def import_file(shelf: Shelf, set_name: str, asked: Import, choices: Choices) ->
     rows = _named(_filled(results.rows, asked), asked)
     with shelf.locked():
         eval_set, runs = shelf.open(set_name), Runs(shelf, set_name)
-        _check_rows(rows, eval_set)
+        synthetic = {case.case_id for _, case in live_cases(shelf)}
+        # A sheet may come back after its class was regenerated, and its other rows are still good.
+        named = {row.case_id for row in rows if shelf.plan.classes and re.fullmatch("s_[0-9a-f]{12}", row.case_id)}
+        _check_rows(rows, eval_set, named)
         erased = eval_set.erased | content.erased_cases(runs.private.unchecked_cases(), shelf.tombstones)
         before = runs.read_all()
         stored = before.get(run) or runs.read(run)
-        left_out = _left_out({row.case_id for row in rows}, eval_set, erased, stored)
+        left_out = _left_out({row.case_id for row in rows}, eval_set, erased, stored, synthetic)
         rows = [row for row in rows if row.case_id not in left_out]
         merge = Merge(stored, results.source, str(clock.today()), asked.replace, asked.adjudicate)
         merged = before | {run: merge.apply(rows)}
@@ -59,6 +64,9 @@ def import_file(shelf: Shelf, set_name: str, asked: Import, choices: Choices) ->
             done.append(f"- votes reused in {name}, which gave the same answers as another run: {reused:,}")
     ending = "Nothing changed." if after == before else f"Commit {runs.votes.path.parent}."
     standing = _standing(eval_set, run, after[run].votes)
+    if synthetic:
+        labelled = len(synthetic & decide(after[run].votes).keys())
+        standing.insert(1, f"Apart from those, it has verdicts on {labelled:,} of {len(synthetic):,} synthetic cases.")
     return [f"Read {asked.path} as {results.kind}.", *done, *merge.notes, *standing, ending]
 
 
@@ -89,8 +97,8 @@ def _named(rows: Sequence[Result], asked: Import) -> list[Result]:
     return [row._replace(grader=aliases[row.grader]) for row in rows]
 
 
-def _check_rows(rows: Sequence[Result], eval_set: EvalSet) -> None:
-    known = eval_set.manifest.entries.keys() | eval_set.excluded
+def _check_rows(rows: Sequence[Result], eval_set: EvalSet, synthetic: set[str]) -> None:
+    known = eval_set.manifest.entries.keys() | eval_set.excluded | synthetic
     problems = []
     for row in rows:
         if row.case_id not in known:
@@ -103,12 +111,14 @@ def _check_rows(rows: Sequence[Result], eval_set: EvalSet) -> None:
     refuse(f"Correct or remove these.{hint}", problems)
 
 
-def _left_out(given: set[str], eval_set: EvalSet, erased: Collection[str], stored: StoredRun) -> dict[str, str]:
+def _left_out(
+    given: set[str], eval_set: EvalSet, erased: Collection[str], stored: StoredRun, synthetic: set[str]
+) -> dict[str, str]:
     """Why each of these cases takes no votes or answers."""
-    counted = {case.case_id for case in eval_set.cases_to_label(decide(stored.votes))}
-    reasons = dict.fromkeys(given - counted, "in the reserve")
+    counted = {case.case_id for case in eval_set.cases_to_label(decide(stored.votes))} | synthetic
+    reasons = {key: "no longer in a class" if key.startswith("s_") else "in the reserve" for key in given - counted}
     reasons |= dict.fromkeys(given & eval_set.excluded, "excluded")
-    return reasons | dict.fromkeys(given.intersection(erased), "erased")
+    return reasons | {key: "erased" for key in given if ids.lender_case_id(key) in erased}
 
 
 def _with_reuse(runs: dict[str, StoredRun], gone: Collection[str]) -> dict[str, StoredRun]:

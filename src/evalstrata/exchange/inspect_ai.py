@@ -36,6 +36,7 @@ def as_dataset(cases: Sequence[ExportedCase], suffix: str) -> str:
             "input": [_message(message) for message in case.messages],
             "target": case.criteria,
             "metadata": case.metadata
+            | case.index_field
             | {"context": case.readable_context, "rubric": case.rubric, "expected": case.expected},
         }
         for case in cases

@@ -50,6 +50,7 @@ def _test(case: ExportedCase) -> dict[str, Any]:
         "rubric": case.rubric,
         "expected": case.expected,
         "criteria": case.criteria,
+        **case.index_field,
     }
     shielded = _shielded(fields)
     return {

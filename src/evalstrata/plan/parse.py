@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -10,6 +10,8 @@ from pydantic_core import ErrorDetails
 from evalstrata.errors import EvalstrataError
 from evalstrata.plan.schema import Plan, Section
 
+Kind = TypeVar("Kind", bound=Section)
+NAMED_BY = {"strata": "name", "classes": "id"}
 HINTS = {
     "missing": "this key is required",
     "tuple_type": "write a list, such as [a, b]",
@@ -19,26 +21,30 @@ HINTS = {
 
 
 def parse_plan(written: object) -> Plan:
+    return parse_section(Plan, written, "evalstrata_plan")
+
+
+def parse_section(kind: type[Kind], written: object, source: str) -> Kind:
     try:
-        return Plan.model_validate(written)
+        return kind.model_validate(written)
     except ValidationError as error:
-        problems = [f"- {_place(written, problem)}: {_fix(problem)}." for problem in error.errors()]
-        raise EvalstrataError("\n".join(["evalstrata_plan is not valid.", *problems])) from None
+        problems = [f"- {_place(written, problem) or source}: {_fix(kind, problem)}." for problem in error.errors()]
+        raise EvalstrataError("\n".join([f"{source} is not valid.", *problems])) from None
 
 
 def _place(written: Any, problem: ErrorDetails) -> str:
-    """The key's path, with a stratum's name in place of its position."""
+    """The key's path, with a stratum's or class's name in place of its position."""
     path = list(problem["loc"])
-    if path[:1] == ["strata"] and len(path) > 1:
-        stratum = written["strata"][path[1]]
-        if isinstance(stratum, Mapping) and "name" in stratum:
-            path[1] = stratum["name"]
-    return ".".join(map(str, path)) or "evalstrata_plan"
+    if len(path) > 1 and (key := NAMED_BY.get(str(path[0]))):
+        entry = written[path[0]][path[1]]
+        if isinstance(entry, Mapping) and key in entry:
+            path[1] = entry[key]
+    return ".".join(map(str, path))
 
 
-def _fix(problem: ErrorDetails) -> str:
+def _fix(kind: type[Section], problem: ErrorDetails) -> str:
     if problem["type"] == "extra_forbidden":
-        keys = _keys_beside(problem["loc"])
+        keys = _keys_beside(kind, problem["loc"])
         written = str(problem["loc"][-1]).lower()
         close = [key for key in keys if key.startswith(written)] or get_close_matches(written, keys, n=1)
         return "unknown key. " + (f"Rename it to {close[0]}" if close else f"The keys are {', '.join(keys)}")
@@ -49,8 +55,8 @@ def _fix(problem: ErrorDetails) -> str:
     return HINTS.get(problem["type"], f"{problem['msg'].lower()}, not {problem['input']!r:.60}")
 
 
-def _keys_beside(path: tuple[int | str, ...]) -> list[str]:
-    section: Any = Plan
+def _keys_beside(root: type[Section], path: tuple[int | str, ...]) -> list[str]:
+    section: Any = root
     for key in path[:-1]:
         if isinstance(key, str):
             annotation = section.model_fields[key].annotation

@@ -255,6 +255,8 @@ class Plan(Section):
     run_dates: dict[Text, Annotated[date, BeforeValidator(lambda value: _utc(value).date())]] | None = None
     drift: Drift | None = None
     discovery: Discovery | None = None
+    classes: Text | None = None
+    corpus_model: Text | None = None
     strata: Annotated[tuple[Stratum, ...], Field(max_length=MOST_STRATA + 1)]
 
     @field_validator("strata")
@@ -295,6 +297,8 @@ class Plan(Section):
             raise ValueError(f"budget_minutes buys more than the limit of {MOST_CASES:,} cases. Lower it")
         if self.judge_cells and not self.judge:
             raise ValueError("`judge_cells` splits strata by a judge's scores. Name their model in `judge`")
+        if self.corpus_model and not self.classes:
+            raise ValueError("`corpus_model` is for synthetic classes. Add `classes: classes.yaml`")
         if self.exclude and not self.amends:
             raise ValueError("`exclude` takes cases out of a frozen set. Name that set in `amends`")
         if self.amends and self.amends.lower() == self.name.lower():

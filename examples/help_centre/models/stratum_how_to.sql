@@ -1,0 +1,3 @@
+{% call evalstrata.stratum() %}
+    text like 'How do I%'
+{% endcall %}

@@ -1,0 +1,130 @@
+"""What the classes hold, how runs did on them, and whether real cases can take over. No model is loaded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from evalstrata.classes.real import RealConversations
+from evalstrata.classes.spec import CaseClass
+from evalstrata.classes.store import ClassList, SyntheticCase
+from evalstrata.classes.wording import distinct_openings
+from evalstrata.scoring.intervals import clopper_pearson
+from evalstrata.scoring.rates import FEWEST_CASES
+from evalstrata.sets.eval_set import EvalSet, Verdicts
+from evalstrata.sets.folders import Shelf
+
+Cases = list[tuple[CaseClass, SyntheticCase]]
+
+
+def live_cases(shelf: Shelf) -> Cases:
+    """The stored cases, less those of erased customers. A plan without `classes` has none."""
+    if not shelf.plan.classes:
+        return []
+    real = RealConversations(shelf)
+    return [pair for pair in ClassList.of(shelf.project_dir, shelf.plan).cases() if not real.is_erased(pair[1])]
+
+
+class ClassYield(NamedTuple):
+    class_id: str
+    target: int
+    cases: int
+    low_fidelity: int
+    rejected: int
+    rejection_rate: float | None
+    distinct_openings: int
+    rejected_by: str
+
+
+def class_yield(listed: ClassList, case_class: CaseClass) -> ClassYield:
+    stored = listed.read(case_class.id)
+    tried = len(stored.cases) + len(stored.rejected)
+    return ClassYield(
+        class_id=case_class.id,
+        target=case_class.target,
+        cases=len(stored.cases),
+        low_fidelity=sum(case.seed.fidelity == "low" for case in stored.cases),
+        rejected=len(stored.rejected),
+        rejection_rate=len(stored.rejected) / tried if tried else None,
+        distinct_openings=distinct_openings(case.message for case in stored.cases if case.message),
+        rejected_by=", ".join(f"{why} {count}" for why, count in Counter(stored.rejected.values()).most_common()),
+    )
+
+
+class ClassRate(NamedTuple):
+    set_name: str
+    run: str
+    class_id: str
+    fidelity: str
+    cases: int
+    labelled: int
+    passes: int
+    pass_rate: float | None
+    pass_rate_low: float | None
+    pass_rate_high: float | None
+    worst_case: float
+    best_case: float
+    too_few: bool
+
+
+def class_rates(cases: Cases, set_name: str, run: str, verdicts: Verdicts) -> list[ClassRate]:
+    """A row for each class and fidelity, so that imitations never blend with the real thing."""
+    groups = defaultdict(list)
+    for case_class, case in cases:
+        groups[case_class.id, case.seed.fidelity].append(verdicts.get(case.case_id))
+    rates = []
+    for (class_id, fidelity), results in groups.items():
+        count, passes, missing = len(results), results.count(True), results.count(None)
+        low, high = (None, None) if missing else clopper_pearson(passes, count)
+        rates.append(
+            ClassRate(
+                *(set_name, run, class_id, fidelity, count, count - missing, passes),
+                pass_rate=None if missing else passes / count,
+                pass_rate_low=low,
+                pass_rate_high=high,
+                worst_case=passes / count,
+                best_case=(passes + missing) / count,
+                too_few=count < FEWEST_CASES,
+            )
+        )
+    return rates
+
+
+class Retirement(NamedTuple):
+    set_name: str
+    class_id: str
+    description: str
+    asked_for_by: str | None
+    target: int
+    cases: int
+    rejected: int
+    distinct_openings: int
+    real_slices: str | None
+    real_labelled: int
+    retire_at: int
+    status: str
+
+
+def retirement(listed: ClassList, eval_set: EvalSet, runs: Mapping[str, Verdicts]) -> list[Retirement]:
+    """Only sampled cases are real traffic, and each counts once however many runs labelled it."""
+    labelled = {key for verdicts in runs.values() for key in verdicts}
+    counts = Counter(case.slice for case in eval_set.cases() if case.role == "sampled" and case.case_id in labelled)
+    rows = []
+    for each in listed.spec.classes:
+        named = (each.id,) if each.real_slices is None else each.real_slices
+        slices = [name for name in dict.fromkeys(named) if name in eval_set.shares]
+        real, needed, made = (
+            sum(counts[name] for name in slices),
+            each.retire_at or each.target,
+            class_yield(listed, each),
+        )
+        rows.append(
+            Retirement(
+                *(eval_set.name, each.id, each.desc, each.source),
+                *(each.target, made.cases, made.rejected, made.distinct_openings),
+                real_slices=", ".join(slices) or None,
+                real_labelled=real,
+                retire_at=needed,
+                status="covered" if real >= needed else "partly_covered" if real else "not_covered",
+            )
+        )
+    return rows

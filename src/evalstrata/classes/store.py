@@ -1,0 +1,133 @@
+"""The stored cases: a tracked file for each class, in the folder `classes/` beside the list."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ValidationError
+
+from evalstrata.classes.corpus import Chunk
+from evalstrata.classes.spec import DEFAULT_FILE, CaseClass, Spec, read_spec
+from evalstrata.classes.wording import digest
+from evalstrata.errors import EvalstrataError
+from evalstrata.files import damaged, write_whole
+from evalstrata.ids import borrowed_case_id
+from evalstrata.plan.schema import Plan, Section
+from evalstrata.tables import read_text
+
+Fidelity = Literal["real", "normal", "low"]
+
+
+class Conversation(Section):
+    """A real conversation, by id only. Its text stays in the set's private files."""
+
+    set_name: str
+    case_id: str
+
+
+class Seed(Section):
+    """What a case is written from, and the index that it runs against: the corpus, less `removed`, plus `restored`.
+
+    `evidence` is what a right answer rests on. `unindexed` would answer, but is not in the index.
+    `focus` is the fact, entity, condition, role, identifier or topic that the case is about.
+    """
+
+    evidence: tuple[Chunk, ...] = ()
+    unindexed: tuple[Chunk, ...] = ()
+    removed: tuple[Chunk, ...] = ()
+    restored: tuple[Chunk, ...] = ()
+    focus: str = ""
+    hint: str = ""
+    expected: str = ""
+    origin: str = ""
+    variant: int = 0
+    needs_answer: bool = False
+    fidelity: Fidelity = "normal"
+    conversation: Conversation | None = None
+
+    @property
+    def key(self) -> str:
+        chunks = [chunk.id for chunk in (*self.evidence, *self.unindexed, *self.restored)]
+        real = self.conversation.case_id if self.conversation else ""
+        return digest(*chunks, self.focus, str(self.variant), real)[:12]
+
+
+class SyntheticCase(Section):
+    case_id: str = ""
+    message: str = ""
+    answer: str = ""
+    behaviour: str
+    written_by: str
+    persona: str = ""
+    phrasing: str = ""
+    seed: Seed
+
+    @property
+    def expected(self) -> str:
+        """Quoted from the corpus, so that no grader relies on what a generator claims."""
+        return self.seed.expected or "\n".join(chunk.text for chunk in self.seed.evidence)
+
+    def with_id(self, class_id: str) -> Self:
+        """The id changes with anything that the assistant or a grader sees, so no verdict outlives its case."""
+        seed = self.seed
+        shown = [digest(*(chunk.text for chunk in part)) for part in (seed.evidence, seed.removed, seed.restored)]
+        content = digest(class_id, self.message, self.behaviour, self.expected, *shown)
+        case_id = borrowed_case_id(seed.conversation.case_id) if seed.conversation else f"s_{content[:12]}"
+        return self.model_copy(update={"case_id": case_id})
+
+
+class ClassFile(Section):
+    """`rejected` gives the check that turned down each seed. `round` counts the regenerations."""
+
+    round: int = 0
+    cases: tuple[SyntheticCase, ...] = ()
+    rejected: dict[str, str] = {}  # noqa: RUF012  (pydantic copies it)
+
+
+@dataclass(frozen=True)
+class ClassList:
+    path: Path
+
+    @classmethod
+    def of(cls, project_dir: Path, plan: Plan | None) -> Self:
+        return cls(project_dir / ((plan and plan.classes) or DEFAULT_FILE))
+
+    @cached_property
+    def spec(self) -> Spec:
+        return read_spec(self.path)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent / "classes"
+
+    def chosen(self, names: tuple[str, ...]) -> list[CaseClass]:
+        known = [each.id for each in self.spec.classes]
+        if unknown := [name for name in names if name not in known]:
+            raise EvalstrataError(f"{self.path.name} has no class {unknown[0]}. Its classes are {', '.join(known)}.")
+        return [each for each in self.spec.classes if not names or each.id in names]
+
+    def cases(self) -> list[tuple[CaseClass, SyntheticCase]]:
+        return [(each, case) for each in self.spec.classes for case in self.read(each.id).cases]
+
+    def read(self, class_id: str) -> ClassFile:
+        path = self.folder / f"{class_id}.json"
+        try:
+            stored = ClassFile.model_validate_json(read_text(path)) if path.exists() else ClassFile()
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise damaged(path, f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()) from None
+        for case in stored.cases:
+            if (due := case.with_id(class_id).case_id) != case.case_id:
+                raise EvalstrataError(
+                    f"{path}: {case.case_id} was edited, which makes it another case. Undo the edit, or change its "
+                    f"case_id to {due}, which starts without verdicts."
+                )
+        if len({case.case_id for case in stored.cases}) < len(stored.cases):
+            raise damaged(path, "a case is there twice")
+        return stored
+
+    def write(self, class_id: str, stored: ClassFile) -> None:
+        text = json.dumps(stored.model_dump(exclude_defaults=True), indent=1, ensure_ascii=False)
+        write_whole(self.folder / f"{class_id}.json", text + "\n")

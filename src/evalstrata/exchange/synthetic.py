@@ -1,0 +1,54 @@
+"""Synthetic cases as the record that every export format reads."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
+from evalstrata.classes.real import RealConversations
+from evalstrata.classes.results import Cases
+from evalstrata.classes.store import Seed
+from evalstrata.errors import EvalstrataError
+from evalstrata.exchange.cases import ExportedCase
+from evalstrata.exchange.chat import chat_of, parsed
+from evalstrata.sets.folders import Shelf
+from evalstrata.tables import cell_text
+
+
+def exported_synthetic(shelf: Shelf, cases: Cases, answers: Mapping[str, str]) -> list[ExportedCase]:
+    real, exported = RealConversations(shelf), []
+    for case_class, case in cases:
+        seed = case.seed
+        record = ExportedCase(
+            case_id=case.case_id,
+            slice=case_class.id,
+            role="synthetic",
+            weight=None,
+            text=case.message,
+            messages=chat_of(None, case.message),
+            context=[{"id": chunk.id, "text": chunk.text} for chunk in (*seed.evidence, *seed.restored)],
+            rubric=case.behaviour + _index_in_words(seed),
+            expected=case.expected,
+            answer=answers.get(case.case_id),
+            fidelity=seed.fidelity,
+            index={"removed": list(map(asdict, seed.removed)), "restored": list(map(asdict, seed.restored))},
+        )
+        if seed.conversation:
+            if not (row := real.row(seed.conversation)):
+                raise EvalstrataError(
+                    f"{case.case_id} is a real conversation, and the private files of {seed.conversation.set_name} "
+                    "here lack it. Run `dbt build` to rebuild them, or export with --synthetic none."
+                )
+            outcomes = shelf.open(seed.conversation.set_name).plan.outcome_columns
+            replies = [cell_text(row.get(name.lower())) for name in outcomes]
+            chat = chat_of(row.get("messages"), cell_text(row.get("text")), replies)
+            record = replace(record, text=chat[-1].content if chat else "", messages=chat)
+            record = replace(record, context=parsed(row.get("context")))
+        exported.append(record)
+    return exported
+
+
+def _index_in_words(seed: Seed) -> str:
+    """For graders, whose sheets have no column for the index."""
+    changes = {"runs without": seed.removed, "also has the superseded": seed.restored}
+    return "".join(
+        f" The index {how} {', '.join(chunk.id for chunk in chunks)}." for how, chunks in changes.items() if chunks
+    )
