@@ -30,7 +30,7 @@ def calibrate(space: Workspace) -> list[str]:
     def scores(retriever: Retriever) -> list[float]:
         return [score for query in queries for _, score in retriever.search(query, 3, (), ())]
 
-    below = float(np.mean(np.array(scores(EmbeddingRetriever(space.chunks, reference, queries))) <= known["answers"]))
+    below = float(np.mean(np.array(scores(EmbeddingRetriever(space.chunks, reference))) <= known["answers"]))
     found = {spec.retriever or spec.embedding_model: {"answers": float(np.quantile(scores(space.retriever), below))}}
     if spec.embedding_model != DEFAULT_EMBEDDING_MODEL:
         # Few pairs lie near 0.92, so quantiles would be noise. The distance from 1 is scaled instead.

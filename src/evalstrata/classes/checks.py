@@ -9,7 +9,7 @@ from evalstrata.classes import cues
 from evalstrata.classes.confirmations import pair_of
 from evalstrata.classes.history import change_between
 from evalstrata.classes.plugins import Function
-from evalstrata.classes.store import SyntheticCase
+from evalstrata.classes.store import Seed, SyntheticCase
 from evalstrata.classes.wording import sentences, terms, words
 from evalstrata.classes.workspace import Workspace
 from evalstrata.plan.schema import Count
@@ -43,7 +43,9 @@ def nothing_above_threshold(space: Workspace, case: SyntheticCase) -> str | None
 def source_would_answer(space: Workspace, case: SyntheticCase) -> str | None:
     """Without this, a vague question would pass as unanswerable, and go on passing once its page was back."""
     sources = case.seed.unindexed
-    hits = dict(space.retriever.search(case.message, 10, {chunk.id for chunk in sources}, sources))
+    hits = dict(
+        space.search(case.message, 10, Seed(restored=sources, removed=sources, conversation=case.seed.conversation))
+    )
     if any(hits[chunk.id] > space.threshold("answers") for chunk in sources if chunk.id in hits):
         return None
     return "not even the passage that it was written from scores above the threshold"

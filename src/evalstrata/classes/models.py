@@ -28,7 +28,7 @@ class Embedder:
 
     def embed(self, texts: Sequence[str], keep: bool = True) -> Vectors:
         """Customers' words are embedded with `keep` off, so that erasure has nothing to find in the cache."""
-        keys = [digest(self._weights_hash, text) for text in texts]
+        keys = [self.key(text) for text in texts]
         vectors = np.empty((len(texts), self._width), np.float32)
         new = []
         for row, stored in enumerate(self.cache.get_all(keys)):
@@ -45,6 +45,9 @@ class Embedder:
             if keep:
                 self.cache.put({keys[row]: vectors[row].tobytes() for row in rows})
         return vectors
+
+    def key(self, text: str) -> str:
+        return digest(self._weights_hash, text)
 
     def _run(self, texts: list[str]) -> Vectors:
         encoded = self._tokenizer.encode_batch(texts)

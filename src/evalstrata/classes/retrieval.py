@@ -19,14 +19,18 @@ class Retriever(Protocol):
 
 
 class EmbeddingRetriever:
-    """Exact cosine search. Queries among `known` are embedded together and cached; others leave no trace."""
+    """Exact cosine search. Only the queries given to `remember` reach the cache."""
 
-    def __init__(self, chunks: Sequence[Chunk], embedder: Embedder, known: Sequence[str] = ()) -> None:
+    def __init__(self, chunks: Sequence[Chunk], embedder: Embedder) -> None:
         self.embedder = embedder
         self.ids = [chunk.id for chunk in chunks]
         self.rows = {key: row for row, key in enumerate(self.ids)}
         self.vectors = embedder.embed([chunk.passage for chunk in chunks])
-        self.queries = dict(zip(known, embedder.embed(known), strict=True))
+        self.queries: dict[str, Vectors] = {}
+
+    def remember(self, queries: Sequence[str]) -> None:
+        if new := [query for query in queries if query not in self.queries]:
+            self.queries.update(zip(new, self.embedder.embed(new), strict=True))
 
     def search(self, query: str, k: int, removed: Collection[str], restored: Sequence[Chunk]) -> Hits:
         if query not in self.queries:

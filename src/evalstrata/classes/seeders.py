@@ -58,7 +58,7 @@ def contradicting_pairs(space: Workspace, salt: str, *, questions: Count = 4) ->
 
 
 def _propose_contradictions(space: Workspace) -> None:
-    chunks = list({tuple(words(chunk.text)): chunk for chunk in space.shuffled("")}.values())
+    chunks = list({digest(*words(chunk.text)): chunk for chunk in space.shuffled("")}.values())
     near = near_pairs(space.embedder.embed([chunk.passage for chunk in chunks]), space.threshold("near_pair"))
     answers = space.confirmations.answers
     room = MOST_PROPOSALS - list(answers.values()).count(None)

@@ -70,7 +70,7 @@ class Workspace:
         if name := self.listed.spec.retriever:
             own: Retriever = bind(Call(name, {}), {}, self.base, "retriever")(self.chunks)
             return own
-        return EmbeddingRetriever(self.chunks, self.embedder, [case.message for _, case in self.listed.cases()])
+        return EmbeddingRetriever(self.chunks, self.embedder)
 
     @cached_property
     def thresholds(self) -> dict[str, Thresholds]:
@@ -89,6 +89,8 @@ class Workspace:
 
     def search(self, query: str, k: int, seed: Seed) -> Hits:
         """In that seed's own index, which no other case can change."""
+        if isinstance(self.retriever, EmbeddingRetriever) and not seed.conversation:
+            self.retriever.remember([query])
         return self.retriever.search(query, k, {chunk.id for chunk in seed.removed}, seed.restored)
 
     def shuffled(self, salt: str, chunks: Iterable[Chunk] | None = None) -> list[Chunk]:

@@ -1,0 +1,133 @@
+"""Synthetic cases in a dbt project: exports, imports, marts and the dbt test."""
+
+import json
+import shutil
+
+import pytest
+import yaml
+from help_centre import HelpCentre, demo_fixture, endpoint  # noqa: F401
+from labelling import rows
+
+TWO_REQUESTS = "How do I export my secret clients? Also what is the mileage rate"
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    centre = HelpCentre.of_demo(tmp_path_factory.mktemp("frozen") / "help")
+    centre.edit("models/conversations.sql", "'I cannot open my '", f"'{TWO_REQUESTS} for '")
+    centre.write("models/stratum_multi_intent.sql", "{% call evalstrata.stratum() %}text like '%Also%'{% endcall %}")
+    stratum = "      - {name: multi_intent, target: 8, min_pass_rate: 0.5, rubric: Both.}\n"
+    centre.edit("dbt_project.yml", "    strata:\n", f"    strata:\n{stratum}")
+    centre.evalstrata("freeze").expect(0)
+    return centre
+
+
+@pytest.fixture
+def centre(original, tmp_path):
+    shutil.copytree(original.path, tmp_path / "help", symlinks=True, ignore=shutil.ignore_patterns("target", "logs"))
+    copy = HelpCentre(tmp_path / "help")
+    copy.database = copy.path / "help_centre.duckdb"
+    return copy
+
+
+def synthetic(centre, *options):
+    centre.cli("export", "cases.jsonl", "--synthetic", "only", *options).expect(0)
+    return {record["case_id"]: record for record in centre.records("cases.jsonl")}
+
+
+def test_every_export_carries_the_expected_behaviour_and_the_index(centre):
+    records = synthetic(centre)
+    [stale], [removed] = centre.ids("stale_fact", "25 MB"), centre.ids("unanswerable", "can u trace it")
+    assert {(record["role"], record["weight"]) for record in records.values()} == {("synthetic", None)}
+    assert "10 MB" in records[stale]["index"]["restored"][0]["text"]
+    assert records[stale]["expected"].startswith("Current: Each attachment can be up to 25 MB")
+    [gone] = records[removed]["index"]["removed"]
+    assert (gone["document"], records[removed]["context"]) == ("payments.md", [])
+
+    centre.cli("export", "tests.yaml").expect(0, "Wrote 54 cases")
+    tests = {test["description"]: test for test in yaml.safe_load((centre.path / "tests.yaml").read_text())}
+    assert tests[stale]["vars"]["case"]["index"] == records[stale]["index"]
+    centre.cli("export", "inspect.jsonl", "--format", "inspect").expect(0)
+    samples = {sample["id"]: sample for sample in centre.records("inspect.jsonl")}
+    assert samples[removed]["metadata"]["index"] == records[removed]["index"]
+    sheet = {row["case_id"]: row for row in centre.exported()}
+    assert f"Invents no answer. The index runs without {gone['id']}." in sheet[removed]["rubric"]
+    assert len(centre.exported("--synthetic", "none")) == 16
+
+
+def test_a_verdict_does_not_outlive_a_regenerated_case(centre):
+    old = centre.ids("single_hop")
+    centre.send(rows(synthetic(centre), verdict="pass", answer="Yes.")).expect(0, "38 of 38 synthetic")
+    with endpoint() as server:
+        centre.generate(server, "single_hop", "--regenerate").expect(0)
+    assert synthetic(centre, "--run", "v1", "--missing").keys() == centre.ids("single_hop")
+    centre.send(rows(old, verdict="pass"), run="v2").expect(0, "left out, no longer in a class")
+    assert centre.votes("v2") == []
+
+
+def test_classes_report_beside_the_slices_and_enter_no_rate_or_gate(centre):
+    centre.send(rows(centre.case_ids, verdict="pass"), run="plain").expect(0)
+    failed = synthetic(centre).keys() - centre.ids("hostile_tone") - centre.ids("out_of_scope")
+    verdicts = rows([*centre.case_ids, *centre.ids("hostile_tone")], verdict="pass") + rows(failed, verdict="fail")
+    centre.send(verdicts, run="both").expect(0)
+    centre.cli("gate", "both", "--baseline", "plain").expect(0)
+    centre.database.unlink()
+    centre.build("--select", "tag:evalstrata_score", "--vars", "{evalstrata_gate: both}")
+
+    for mart in ("run_metrics", "slice_metrics", "gates"):
+        plain, both = ([row | {"run": ""} for row in centre.mart(mart, f"run = '{run}'")] for run in ("plain", "both"))
+        assert plain == both != []
+    metrics = centre.mart("class_metrics", "run = 'both'")
+    rates = {(row["slice"], row["role"], row["fidelity"]): row["pass_rate"] for row in metrics}
+    assert len(rates) == 14
+    assert (rates["multi_intent", "sampled", None], rates["multi_intent", "synthetic", "low"]) == (1, 0)
+    assert (rates["hostile_tone", "synthetic", "normal"], rates["out_of_scope", "synthetic", "normal"]) == (1, None)
+    assert len(centre.mart("class_cases", "role = 'synthetic'")) == 38
+    covered = {row["class_id"]: row["real_labelled"] for row in centre.mart("class_retirement", "status = 'covered'")}
+    assert covered == {"single_hop": 8, "multi_intent": 8}
+
+
+def test_real_conversations_come_first_and_stay_private_until_erased(centre):
+    with endpoint() as server:
+        centre.generate(server, "multi_intent", "--regenerate").expect(0)
+    assert server.requests == []
+    stored = centre.cases("multi_intent")
+    assert [case["seed"]["fidelity"] for case in stored] == ["real"] * 3
+    assert "secret" not in json.dumps(stored)
+    assert not {case["seed"]["conversation"]["case_id"] for case in stored} & set(centre.case_ids)
+    key = stored[0]["case_id"]
+    assert synthetic(centre)[key]["text"].startswith(TWO_REQUESTS)
+
+    centre.send(rows([key], answer="a private answer")).expect(0)
+    manifest = yaml.safe_load((centre.sets / "help_2026_11/manifest.yml").read_text())
+    [entry] = [each for each in manifest["slices"][0]["reserve"] if each["case_id"][2:] == key[2:]]
+    centre.cli("erase", "--conversation", entry["conversation_id"]).expect(0)
+    assert key not in synthetic(centre)
+    assert centre.sql(f"from '{centre.sets}/help_2026_11/answers/v1.parquet'") == []
+    centre.send(rows([key], answer="a private answer")).expect(0, "left out, erased")
+
+    (centre.sets / "help_2026_11/cases.parquet").unlink()
+    centre.cli("classes", "verify").expect(0, "checked by id only, as their text is not in this clone: 2")
+
+
+def test_the_build_fails_with_the_ids_of_cases_that_no_longer_hold(demo):
+    (demo.path / "unpublished/gift-cards.md").rename(demo.path / "docs/gift-cards.md")
+    affected = demo.ids("unanswerable", "gift-cards.md")
+    demo.evalstrata("build").expect(2, "dbt failed at evalstrata__classes_hold.", *affected)
+    assert {row["case_id"] for row in demo.mart("class_failures")} == affected
+
+
+def test_the_corpus_can_be_a_model(demo):
+    demo.edit("dbt_project.yml", "    strata:\n", "    corpus_model: chunks\n    strata:\n")
+    demo.model(
+        "chunks", "select 7 as chunk_id, 'Parcels that are lost in the post are replaced within a week.' as text"
+    )
+    demo.list_classes({"id": "single_hop", "target": 1})
+    shutil.rmtree(demo.path / "classes")
+    shutil.rmtree(demo.path / "docs")
+    demo.build("--select", "chunks")
+    with endpoint() as server:
+        demo.evalstrata("classes", "generate", "--endpoint", server.url, "--model", "echo").expect(0)
+    demo.edit("models/chunks.sql", "a week", "a month")
+    outcome = demo.dbt("build", "--select", "+tag:evalstrata_classes")
+    outcome.expect(1, *demo.ids("single_hop"), "7 has been edited")
