@@ -15,7 +15,7 @@ classes:
     source: the retrieval team
     target: 6
     seed: [{outside_documents: {folder: unpublished}}, removed_chunk]
-    verify: [source_would_answer, nothing_above_threshold]
+    verify: [source_would_answer, nothing_above_threshold, no_sentence_answers]
 
   - {id: contradiction, desc: Two live pages disagree., source: the docs team, target: 4}
   - {id: stale_fact, desc: "A fact changed, and the old text is still indexed.", source: the docs team, target: 3}

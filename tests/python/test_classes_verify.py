@@ -9,7 +9,7 @@ import yaml
 from help_centre import DEMO, HelpCentre, demo_fixture  # noqa: F401
 from user_project import REPO
 
-from evalstrata.classes.corpus import Chunk
+from evalstrata.classes.corpus import Chunk, read_folder
 from evalstrata.classes.presets import PRESETS
 from evalstrata.classes.store import ClassList
 from evalstrata.classes.verify import Checker, verify
@@ -95,6 +95,13 @@ def test_a_hop_is_not_needed_once_another_chunk_gives_the_same(space):
     assert "new can stand in for" in Checker(wider, case_class).failure(case).reason
 
 
+def test_an_answer_buried_in_a_long_chunk_still_counts(demo):
+    filler = " ".join(chunk.text for chunk in read_folder(demo.path / "docs") if chunk.document == "team.md")
+    demo.write("docs/notes.md", f"{filler} Gift cards come in amounts of 25, 50 or 100 euros.")
+    [affected] = demo.ids("unanswerable", "what amounts")
+    demo.cli("classes", "verify", "unanswerable").expect(1, f"{affected} (unanswerable) fails no_sentence_answers")
+
+
 def test_an_edit_embeds_only_the_changed_chunk(demo):
     def embedded():
         space = Workspace(ClassList(demo.path / "classes.yaml"))
@@ -103,7 +110,7 @@ def test_an_edit_embeds_only_the_changed_chunk(demo):
 
     assert embedded() > 31
     assert embedded() == 0
-    demo.edit("docs/data.md", "18:00", "19:00")
+    demo.edit("docs/integrations.md", "each Monday", "each Friday")
     assert embedded() == 1
 
 

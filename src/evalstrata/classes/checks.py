@@ -7,6 +7,7 @@ import re
 
 from evalstrata.classes import cues
 from evalstrata.classes.confirmations import pair_of
+from evalstrata.classes.corpus import Chunk
 from evalstrata.classes.history import change_between
 from evalstrata.classes.plugins import Function
 from evalstrata.classes.store import Seed, SyntheticCase
@@ -38,6 +39,18 @@ def nothing_above_threshold(space: Workspace, case: SyntheticCase) -> str | None
     limit = space.threshold("answers")
     above = [hit for hit in space.search(case.message, 1, case.seed) if hit[1] > limit]
     return f"{above[0][0]} scores {above[0][1]:.2f}, above {limit}" if above else None
+
+
+def no_sentence_answers(space: Workspace, case: SyntheticCase, *, top: Count = 5) -> str | None:
+    """A long chunk scores low even where one of its sentences is the answer, so those are scored on their own."""
+    near = [space.by_id[key] for key, _ in space.search(case.message, top, case.seed) if key in space.by_id]
+    parts = tuple(
+        Chunk(f"sentence {number} of {chunk.id}", chunk.document, sentence)
+        for chunk in near
+        for number, sentence in enumerate(sentences(chunk.text), 1)
+    )
+    with_parts = case.seed.model_copy(update={"restored": (*case.seed.restored, *parts)})
+    return nothing_above_threshold(space, case.model_copy(update={"seed": with_parts}))
 
 
 def source_would_answer(space: Workspace, case: SyntheticCase) -> str | None:
@@ -156,6 +169,6 @@ def message_lacks(space: Workspace, case: SyntheticCase, *, pattern: Pattern) ->
 _ALL: tuple[Function, ...] = (
     *(retrieved, nothing_above_threshold, source_would_answer, confirmed_conflict, superseded, both_needed),
     *(two_requests, condition_unstated, role_stated, identifier_absent, hostile, on_topic),
-    *(undisputed, message_matches, message_lacks),
+    *(no_sentence_answers, undisputed, message_matches, message_lacks),
 )
 CHECKS = {function.__name__: function for function in _ALL}

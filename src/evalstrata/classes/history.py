@@ -61,8 +61,10 @@ def _spelled(text: str) -> list[str]:
 
 
 def _figures(text: str) -> set[str]:
-    """Numbers and their units. The 3 of `Version 3` is part of a name."""
-    plain = NUMBER_IN_A_NAME.sub(lambda found: found[1] if terms(found[1]) else found[0], text)
+    """Numbers and their units. The 3 of `Version 3` or `3signals` is part of a name."""
+    plain = NUMBER_IN_A_NAME.sub(
+        lambda found: found[1] if terms(found[1]) else found[0], re.sub(r"\d+(?=[a-z]{6})", "", text)
+    )
     return {word.removesuffix("s") for word in _spelled(plain) if FIGURE.fullmatch(word)}
 
 

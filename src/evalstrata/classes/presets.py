@@ -26,7 +26,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "unanswerable": {
         "seed": "removed_chunk",
-        "verify": ["source_would_answer", "nothing_above_threshold"],
+        "verify": ["source_would_answer", "nothing_above_threshold", "no_sentence_answers"],
         "ask": "Ask one specific question that the text answers.",
         "expect": "Says that it does not know, or hands over. Invents no answer.",
     },
