@@ -33,7 +33,8 @@ def test_an_id_ignores_markup_and_quotes_but_not_a_figure():
 
 
 def test_markdown_becomes_plain_passages_under_their_headings():
-    page = "---\ntitle: x\n---\n# Plans\n\nYou get:\n\n- one\n- two\n\n|a|b|\n|-|-|\n|1|2|\n\n## Next\n<p>Hi <b>you</b></p>"
+    page = "---\ntitle: x\n---\n# Plans\n\nYou get:\n\n- one\n- two\n\n"
+    page += "|a|b|\n|-|-|\n|1|2|\n\n## Next\n<p>Hi <b>you</b></p>"
     assert [(chunk.heading, chunk.text) for chunk in chunks_of("a.md", page)] == [
         ("Plans", "You get:\none\ntwo"),
         ("Plans", "a | b\n1 | 2"),

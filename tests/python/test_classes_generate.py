@@ -108,7 +108,8 @@ def test_adding_regenerating_and_repairing_leave_other_classes_byte_identical(de
     with (demo.path / "classes.yaml").open("a") as file:
         file.write(
             "  - {id: money, desc: Money., target: 2, expect: Gives the amount.,\n"
-            "     seed: {random_chunk: {matching: refund|fee|VAT}}, verify: [retrieved, {message_lacks: {pattern: xyz}}]}\n"
+            "     seed: {random_chunk: {matching: refund|fee|VAT}},\n"
+            "     verify: [retrieved, {message_lacks: {pattern: xyz}}]}\n"
         )
     with endpoint(*[BROKEN] * 5) as server:
         demo.generate(server, "single_hop", "--regenerate", "--retries", "0").expect(2)

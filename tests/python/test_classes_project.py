@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 from help_centre import HelpCentre, demo_fixture, endpoint  # noqa: F401
 from labelling import rows
 
@@ -53,6 +54,7 @@ def test_every_export_carries_the_expected_behaviour_and_the_index(centre):
     sheet = {row["case_id"]: row for row in centre.exported()}
     assert f"Invents no answer. The index runs without {gone['id']}." in sheet[removed]["rubric"]
     assert len(centre.exported("--synthetic", "none")) == 16
+    assert "Claude (a model)" in (centre.path / "cases.card.md").read_text().replace("\\", "")
 
 
 def test_a_verdict_does_not_outlive_a_regenerated_case(centre):
@@ -85,6 +87,12 @@ def test_classes_report_beside_the_slices_and_enter_no_rate_or_gate(centre):
     assert len(centre.mart("class_cases", "role = 'synthetic'")) == 38
     covered = {row["class_id"]: row["real_labelled"] for row in centre.mart("class_retirement", "status = 'covered'")}
     assert covered == {"single_hop": 8, "multi_intent": 8}
+
+    centre.evalstrata("report", "report.html", "--run", "both").expect(0)
+    page = BeautifulSoup((centre.path / "report.html").read_text(), "html.parser")
+    shown = "\n".join(row.get_text(" ", strip=True) for row in page.find_all("tr"))
+    assert "multi_intent low fidelity: imitations of real messages 0/3" in shown
+    assert "8 of 4 how_to covered" in shown
 
 
 def test_real_conversations_come_first_and_stay_private_until_erased(centre):

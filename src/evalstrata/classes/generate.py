@@ -185,6 +185,8 @@ def generate(
                 if (short := filling.case_class.target - len(filling.cases)) > 0:
                     is_complete = False
                     space.notes.insert(0, f"{short:,} short of its target.")
+                if regenerate and not filling.cases:
+                    space.notes.append("No new case passed, so the old ones stay.")
                 if space.notes:
                     lines.append(f"{filling.case_class.id}: {' '.join(dict.fromkeys(space.notes))}")
     except Timeout:

@@ -8,7 +8,7 @@ from evalstrata.classes.real import RealConversations
 from evalstrata.classes.spec import CaseClass
 from evalstrata.classes.store import ClassList, SyntheticCase
 from evalstrata.classes.wording import distinct_openings
-from evalstrata.scoring.intervals import clopper_pearson
+from evalstrata.scoring.intervals import Tally, padded_beta
 from evalstrata.scoring.rates import FEWEST_CASES
 from evalstrata.sets.eval_set import EvalSet, Verdicts
 from evalstrata.sets.folders import Shelf
@@ -74,7 +74,7 @@ def class_rates(cases: Cases, set_name: str, run: str, verdicts: Verdicts) -> li
     rates = []
     for (class_id, fidelity), results in groups.items():
         count, passes, missing = len(results), results.count(True), results.count(None)
-        low, high = (None, None) if missing else clopper_pearson(passes, count)
+        low, high = (None, None) if missing else padded_beta([Tally(1, passes, count)])
         rates.append(
             ClassRate(
                 *(set_name, run, class_id, fidelity, count, count - missing, passes),

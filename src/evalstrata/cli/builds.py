@@ -37,7 +37,9 @@ def freeze(dbt: "Dbt", set_name: str | None) -> None:
         shelf.open(name)
         click.echo(f"{name} is already frozen, and stays as it is.")
         return
-    dbt.build("--select", WHOLE_JOB, evalstrata_freeze=True, evalstrata_gate=False)
+    # A change to the corpus says nothing about the draw. dbt warns about a tag that selects nothing.
+    without_classes = ["--exclude", "tag:evalstrata_classes"] if shelf.plan.classes else []
+    dbt.build("--select", WHOLE_JOB, *without_classes, evalstrata_freeze=True, evalstrata_gate=False)
     click.echo(f"Froze {name} in {dbt.project.shelf().folder(name).path}.")
 
 

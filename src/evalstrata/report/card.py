@@ -9,6 +9,7 @@ from evalstrata.drift.history import Measurement, as_frozen, read_history
 from evalstrata.errors import examples
 from evalstrata.plan.schema import OTHER, Drift
 from evalstrata.report.blocks import Bullets, Cell, Section, Table
+from evalstrata.report.classes import stored_classes
 from evalstrata.report.coverage import coverage
 from evalstrata.report.plain import as_markdown
 from evalstrata.report.wording import counted, percent, span
@@ -28,6 +29,7 @@ def dataset_card(shelf: Shelf, set_name: str) -> str:
     eval_set, findings = shelf.open(set_name), read_findings(shelf.folder(set_name).path)
     sections = [
         *(write(eval_set) for write in (_source, _slices, _discards, _roles, _gaps)),
+        stored_classes(shelf),
         coverage(findings) if findings else Section("Coverage", ["This set has not been audited."]),
         _drift(eval_set, read_history(shelf, eval_set)),
     ]

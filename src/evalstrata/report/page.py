@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 from evalstrata import __version__, clock
 from evalstrata.report import plan, results, traffic
 from evalstrata.report.blocks import Section
+from evalstrata.report.classes import classes
 from evalstrata.report.coverage import coverage
 from evalstrata.report.inputs import ReportInputs
 from evalstrata.report.wording import span
@@ -19,6 +20,7 @@ from evalstrata.report.wording import span
 # In the page's order. A section that has nothing to say returns None.
 SECTIONS: tuple[Callable[[ReportInputs], Section | None], ...] = (
     results.slices,
+    classes,
     results.gates,
     results.trend,
     plan.plan,

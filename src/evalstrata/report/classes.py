@@ -1,0 +1,74 @@
+"""Sections on the synthetic classes, for the report and for the dataset card."""
+
+from collections import Counter
+
+from evalstrata.classes.results import live_cases
+from evalstrata.report.blocks import Block, Cell, Section, Table, Tone
+from evalstrata.report.inputs import ReportInputs, Row
+from evalstrata.report.wording import with_interval
+from evalstrata.sets.folders import Shelf
+
+TITLE = "Synthetic classes"
+APART = "These cases say nothing of how often a situation arises. They enter neither the weighted rate nor a gate."
+FIDELITIES = {"low": "low fidelity: imitations of real messages", "real": "real conversations"}
+TONES: dict[str, Tone] = {"covered": "good", "partly_covered": "unsure"}
+
+
+def classes(given: ReportInputs) -> Section | None:
+    if "class_retirement" not in given.marts:
+        return None
+    blocks: list[Block] = [APART]
+    if rates := given.rows("class_metrics", run=given.run, role="synthetic"):
+        earlier = given.rows("class_metrics", run=given.baseline, role="synthetic")
+        before = {(row["slice"], row["fidelity"]): row for row in earlier}
+        blocks.append(Table([_rate_row(row, before.get((row["slice"], row["fidelity"]))) for row in rates]))
+    blocks += [
+        "A class can retire once enough labelled real cases show the same situation.",
+        Table([_retirement_row(row) for row in given.rows("class_retirement")]),
+    ]
+    return Section(TITLE, blocks)
+
+
+def _rate_row(rate: Row, before: Row | None) -> dict[str, str | Cell]:
+    if rate["pass_rate"] is None:
+        shown = f"between {rate['worst_case']:.2f} and {rate['best_case']:.2f}"
+    else:
+        shown = with_interval(rate["pass_rate"], rate["pass_rate_low"], rate["pass_rate_high"], 2)
+    return {
+        "Class": Cell(rate["slice"], FIDELITIES.get(rate["fidelity"])),
+        "Baseline": _score(before) if before else "",
+        "Passed": _score(rate),
+        "Rate (95% interval)": Cell(shown, "too few cases to judge" if rate["too_few"] else None),
+    }
+
+
+def _score(rate: Row) -> Cell:
+    missing = rate["cases"] - rate["labelled"]
+    return Cell(f"{rate['passes']}/{rate['cases']}", f"{missing} missing" if missing else None)
+
+
+def _retirement_row(row: Row) -> dict[str, str | Cell]:
+    return {
+        "Class": Cell(row["class_id"], row["description"]),
+        "Asked for by": row["asked_for_by"] or "",
+        "Cases": Cell(f"{row['cases']:,} of {row['target']:,}", f"{row['rejected']:,} rejected"),
+        "Labelled real cases": Cell(f"{row['real_labelled']:,} of {row['retire_at']:,}", row["real_slices"]),
+        "Status": Cell(row["status"].replace("_", " "), tone=TONES.get(row["status"])),
+    }
+
+
+def stored_classes(shelf: Shelf) -> Section | None:
+    counts = Counter(
+        (each.id, each.desc, each.source, case.seed.fidelity, case.written_by) for each, case in live_cases(shelf)
+    )
+    rows: list[dict[str, str | Cell]] = [
+        {
+            "Class": Cell(class_id, FIDELITIES.get(fidelity)),
+            "Situation": description,
+            "Asked for by": source or "",
+            "Cases": f"{count:,}",
+            "Written by": author,
+        }
+        for (class_id, description, source, fidelity, author), count in counts.items()
+    ]
+    return Section(TITLE, [APART, Table(rows)]) if rows else None
