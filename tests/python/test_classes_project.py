@@ -77,7 +77,10 @@ def test_classes_report_beside_the_slices_and_enter_no_rate_or_gate(centre):
     centre.build("--select", "tag:evalstrata_score", "--vars", "{evalstrata_gate: both}")
 
     for mart in ("run_metrics", "slice_metrics", "gates"):
-        plain, both = ([row | {"run": ""} for row in centre.mart(mart, f"run = '{run}'")] for run in ("plain", "both"))
+        plain, both = (
+            [row | {"run": "", "run_order": 0} for row in centre.mart(mart, f"run = '{run}'")]
+            for run in ("plain", "both")
+        )
         assert plain == both != []
     metrics = centre.mart("class_metrics", "run = 'both'")
     rates = {(row["slice"], row["role"], row["fidelity"]): row["pass_rate"] for row in metrics}
