@@ -22,7 +22,7 @@ from evalstrata.audit.cells import compare, count_cells
 from evalstrata.audit.detectors import Detectors
 from evalstrata.audit.run import audit_texts
 from evalstrata.audit.settings_files import read_yaml
-from evalstrata.plan.schema import DetectorSettings
+from evalstrata.plan.options import DetectorSettings
 
 PAIR = Path(__file__).parents[1] / "examples/audit_pair"
 MESSAGES = 1_000_000

@@ -6,7 +6,7 @@ from user_project import REPO
 
 from evalstrata.audit.detectors import Detectors
 from evalstrata.audit.settings_files import read_yaml
-from evalstrata.plan.schema import DetectorSettings
+from evalstrata.plan.options import DetectorSettings
 
 PAIR = REPO / "examples/audit_pair"
 GENERATOR = runpy.run_path(str(PAIR / "generate.py"))

@@ -10,7 +10,7 @@ from user_project import REPO
 from evalstrata.audit.detectors import BLANK, Detectors, load_macros
 from evalstrata.checks.sql_reads import analyse
 from evalstrata.errors import EvalstrataError
-from evalstrata.plan.schema import DetectorSettings
+from evalstrata.plan.options import DetectorSettings
 
 DETECTORS = Detectors(DetectorSettings(**SETTINGS))
 TEXTS = [*EXPECTED, None, "", " \r\n", *real_texts(300)]

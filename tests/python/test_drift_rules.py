@@ -11,7 +11,8 @@ from evalstrata.drift.history import SHARES, Measurement, read_history, record
 from evalstrata.drift.split import run_shift
 from evalstrata.drift.window import latest_window
 from evalstrata.errors import EvalstrataError
-from evalstrata.plan.schema import Drift, Window
+from evalstrata.plan.options import Drift
+from evalstrata.plan.schema import Window
 from evalstrata.project import Project
 from evalstrata.scoring.rates import slice_rates
 from evalstrata.scoring.timeline import runs_in_order

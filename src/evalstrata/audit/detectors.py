@@ -12,7 +12,7 @@ import pyarrow as pa
 from evalstrata.audit.messages import Message
 from evalstrata.errors import EvalstrataError
 from evalstrata.plain_jinja import environment, literal
-from evalstrata.plan.schema import DetectorSettings
+from evalstrata.plan.options import DetectorSettings
 
 BLANK = -1
 """In place of a cell, for a text that holds nothing."""

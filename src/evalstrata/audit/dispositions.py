@@ -13,7 +13,7 @@ from evalstrata.audit.messages import Message
 from evalstrata.audit.perturbations import Perturbation, Variant, make_variants
 from evalstrata.audit.settings_files import read_yaml
 from evalstrata.errors import EvalstrataError
-from evalstrata.plan.schema import Count, Section, Text
+from evalstrata.plan.fields import Count, Section, Text
 
 NEEDED_SETTINGS = {"drop_id": "id_pattern", "misspell_product": "products"}
 

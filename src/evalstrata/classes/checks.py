@@ -13,7 +13,7 @@ from evalstrata.classes.plugins import Function
 from evalstrata.classes.store import Seed, SyntheticCase
 from evalstrata.classes.wording import sentences, terms, words
 from evalstrata.classes.workspace import Workspace
-from evalstrata.plan.schema import Count
+from evalstrata.plan.fields import Count
 
 Pattern = re.Pattern[str]
 

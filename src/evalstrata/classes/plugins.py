@@ -15,8 +15,8 @@ from pydantic import create_model
 from evalstrata.classes.spec import Call
 from evalstrata.classes.wording import digest
 from evalstrata.errors import EvalstrataError
+from evalstrata.plan.fields import Section
 from evalstrata.plan.parse import parse_section
-from evalstrata.plan.schema import Section
 
 Function = Callable[..., Any]
 

@@ -20,7 +20,7 @@ from evalstrata.classes.retrieval import near_pairs
 from evalstrata.classes.store import Seed
 from evalstrata.classes.wording import digest, sentences, words
 from evalstrata.classes.workspace import Workspace
-from evalstrata.plan.schema import Count
+from evalstrata.plan.fields import Count
 
 Seeds = Iterator[Seed]
 Pattern = re.Pattern[str]

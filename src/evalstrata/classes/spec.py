@@ -10,8 +10,8 @@ from pydantic import Field, PlainValidator, StrictInt, field_validator, model_va
 
 from evalstrata.classes.presets import PERSONAS, PRESETS, REGISTERS
 from evalstrata.errors import EvalstrataError
+from evalstrata.plan.fields import Count, Name, Section, Text
 from evalstrata.plan.parse import parse_section
-from evalstrata.plan.schema import Count, Name, Section, Text
 from evalstrata.tables import read_text
 
 DEFAULT_FILE = "classes.yaml"

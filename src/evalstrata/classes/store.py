@@ -14,7 +14,8 @@ from evalstrata.classes.wording import digest
 from evalstrata.errors import EvalstrataError
 from evalstrata.files import damaged, write_whole
 from evalstrata.ids import borrowed_case_id
-from evalstrata.plan.schema import Plan, Section
+from evalstrata.plan.fields import Section
+from evalstrata.plan.schema import Plan
 from evalstrata.tables import read_text
 
 Fidelity = Literal["real", "normal", "low"]

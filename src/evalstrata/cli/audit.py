@@ -125,7 +125,7 @@ def _detectors(
 ) -> "Detectors":
     from evalstrata.audit.detectors import Detectors
     from evalstrata.audit.settings_files import read_yaml, validated
-    from evalstrata.plan.schema import DetectorSettings
+    from evalstrata.plan.options import DetectorSettings
 
     planned = (project and project.plan.detectors) or DetectorSettings()
     base = read_yaml(settings, DetectorSettings, {}) if settings else planned

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from evalstrata.drift.history import Measurement
 from evalstrata.errors import examples
-from evalstrata.plan.schema import OTHER, Drift
+from evalstrata.plan.options import Drift
+from evalstrata.plan.schema import OTHER
 
 # The chance that steady traffic shows a real change in any of its strata.
 FALSE_ALARMS = 0.01

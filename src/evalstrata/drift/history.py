@@ -6,7 +6,7 @@ from datetime import date, datetime
 from functools import cached_property
 
 from evalstrata.files import damaged, read_csv, write_csv
-from evalstrata.plan.schema import Drift
+from evalstrata.plan.options import Drift
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.folders import Shelf
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from evalstrata.errors import EvalstrataError
 from evalstrata.judging.estimator import JudgedCell, assisted
-from evalstrata.plan.schema import MOST_CASES, Plan, Stratum
+from evalstrata.plan.fields import MOST_CASES
+from evalstrata.plan.schema import Plan, Stratum
 from evalstrata.sampling.allocation import allocate
 from evalstrata.scoring import intervals
 from evalstrata.sets.eval_set import EvalSet

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evalstrata.errors import EvalstrataError
-from evalstrata.plan.schema import Plan, Section
+from evalstrata.plan.fields import Section
+from evalstrata.plan.schema import Plan
 
 Kind = TypeVar("Kind", bound=Section)
 NAMED_BY = {"strata": "name", "classes": "id"}

@@ -1,63 +1,37 @@
 """The one schema of `evalstrata_plan`."""
 
 from collections import Counter
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     StrictBool,
     StrictInt,
-    StringConstraints,
     field_validator,
     model_validator,
 )
 
+from evalstrata.plan.fields import (
+    CONTENT_COLUMNS,
+    MOST_CASES,
+    Count,
+    Day,
+    Minutes,
+    Moment,
+    Name,
+    Positive,
+    Rate,
+    Section,
+    Text,
+)
+from evalstrata.plan.options import Audit, DetectorSettings, Discovery, Drift
+
 OTHER = "other"
 MOST_STRATA = 500
-MOST_CASES = 100_000
-MOST_PRODUCTS = 500
 LONGEST_WINDOW = timedelta(days=3660)
-CONTENT_COLUMNS = ("text", "messages", "context")
 
-
-def _plain_identifier(name: str) -> str:
-    if not (name.isascii() and name.isidentifier() and len(name) <= 100):
-        raise ValueError(
-            f"{name!r} is not a plain identifier. Use up to 100 letters, digits and underscores, "
-            "and do not start with a digit"
-        )
-    return name
-
-
-def _utc(value: object) -> datetime:
-    if not isinstance(value, str | date):
-        raise ValueError("write a date such as 2026-11-09")
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        raise ValueError(f"{value!r} is not a date. Write year-month-day, such as 2026-11-09") from None
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-
-
-Name = Annotated[str, AfterValidator(_plain_identifier)]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Phrase = Annotated[Text, Field(max_length=60)]
-Pattern = Annotated[str, Field(min_length=1)]
-Moment = Annotated[datetime, BeforeValidator(_utc)]
-Count = Annotated[StrictInt, Field(ge=1, le=MOST_CASES)]
-Positive = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
-Minutes = Annotated[Positive, Field(multiple_of=0.05)]
-Rate = Annotated[float, Field(strict=True, ge=0, le=1)]
 Rule = Literal["floor", "regression", "broad_regression", "complete"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Window(Section):
@@ -156,7 +130,7 @@ class Waiver(Section):
     slice: Name | None = None
     run: Text | None = None
     why: Text
-    expires: Annotated[date, BeforeValidator(lambda value: _utc(value).date())]
+    expires: Day
 
     @model_validator(mode="after")
     def _names_one_gate(self) -> Self:
@@ -165,70 +139,6 @@ class Waiver(Section):
         if (self.slice is None) != (self.rule == "broad_regression"):
             raise ValueError("`floor` and `regression` need a `slice`, and `broad_regression` takes none")
         return self
-
-
-class CustomDetector(Section):
-    name: Name
-    pattern: Pattern | None = None
-    sql: Text | None = None
-
-    @model_validator(mode="after")
-    def _has_one_rule(self) -> Self:
-        if (self.pattern is None) == (self.sql is None):
-            raise ValueError("give either a `pattern`, or `sql` that reads the column `text`")
-        if self.name == "none":
-            raise ValueError("`none` is the cell where no detector fires. Choose another name")
-        return self
-
-
-class DetectorSettings(Section):
-    products: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
-    ordinary_words: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
-    foreign_words: Annotated[tuple[Phrase, ...], Field(max_length=MOST_PRODUCTS)] = ()
-    id_pattern: Pattern | None = None
-    needs_id: Pattern | None = None
-    long_chars: Count | None = None
-    custom: Annotated[tuple[CustomDetector, ...], Field(max_length=20)] = ()
-
-    @field_validator("custom")
-    @classmethod
-    def _names_differ(cls, custom: tuple[CustomDetector, ...]) -> tuple[CustomDetector, ...]:
-        if len({detector.name for detector in custom}) < len(custom):
-            raise ValueError("a name is listed twice. Give each detector its own")
-        return custom
-
-
-class Audit(Section):
-    set: Name | None = None
-    cases: Text | None = None
-    dispositions: Text | None = None
-
-    @model_validator(mode="after")
-    def _has_one_subject(self) -> Self:
-        if self.set and self.cases:
-            raise ValueError("give `set` or `cases`, not both")
-        return self
-
-
-class Drift(Section):
-    measure: StrictBool = True
-    max_shift: Rate = 0.05
-    max_other_growth: Rate = 0.02
-    max_age_days: Count = 90
-    record_every_days: Count = 7
-
-
-class Discovery(Section):
-    trouble: Text | None = None
-    watch: Annotated[tuple[Name, ...], Field(max_length=20)] = ()
-    sample: Annotated[StrictInt, Field(ge=100, le=50_000)] = 4000
-
-    @field_validator("watch")
-    @classmethod
-    def _watches_labels(cls, columns: tuple[str, ...]) -> tuple[str, ...]:
-        if private := [c for c in columns if c.lower() in (*CONTENT_COLUMNS, "customer_id", "conversation_id")]:
-            raise ValueError(f"the values of {private[0]} would be copied into a mart. Watch a label, such as intent")
-        return columns
 
 
 class Plan(Section):
@@ -252,7 +162,7 @@ class Plan(Section):
     waivers: tuple[Waiver, ...] = ()
     detectors: DetectorSettings | None = None
     audit: Audit | None = None
-    run_dates: dict[Text, Annotated[date, BeforeValidator(lambda value: _utc(value).date())]] | None = None
+    run_dates: dict[Text, Day] | None = None
     drift: Drift | None = None
     discovery: Discovery | None = None
     classes: Text | None = None

@@ -7,7 +7,8 @@ from evalstrata.audit.findings import read_findings
 from evalstrata.drift.changes import ShareChanges
 from evalstrata.drift.history import Measurement, as_frozen, read_history
 from evalstrata.errors import examples
-from evalstrata.plan.schema import OTHER, Drift
+from evalstrata.plan.options import Drift
+from evalstrata.plan.schema import OTHER
 from evalstrata.report.blocks import Bullets, Cell, Section, Table
 from evalstrata.report.classes import stored_classes
 from evalstrata.report.coverage import coverage

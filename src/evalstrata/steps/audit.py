@@ -8,7 +8,7 @@ from evalstrata.audit.dispositions import decided, read_dispositions
 from evalstrata.audit.findings import read_findings, store_findings
 from evalstrata.audit.run import audit_counts
 from evalstrata.errors import EvalstrataError, examples
-from evalstrata.plan.schema import Audit
+from evalstrata.plan.options import Audit
 from evalstrata.report.coverage import headline
 from evalstrata.sets.folders import Shelf
 from evalstrata.steps.audit_reads import AuditSource, read_audit_source

@@ -11,7 +11,7 @@ from evalstrata.audit.detectors import Detectors
 from evalstrata.audit.messages import SAMPLE_SIZE, Message
 from evalstrata.errors import EvalstrataError
 from evalstrata.ids import customer_key
-from evalstrata.plan.schema import CustomDetector, DetectorSettings
+from evalstrata.plan.options import CustomDetector, DetectorSettings
 from evalstrata.steps.bridge import Relation, rows_of
 from evalstrata.steps.source import Source
 from evalstrata.steps.user_model import Node, UserModel

@@ -12,7 +12,8 @@ from evalstrata.drift.history import Measurement, as_frozen, read_history, recor
 from evalstrata.drift.split import RunShift, run_shift
 from evalstrata.drift.window import DAY, latest_window
 from evalstrata.errors import examples
-from evalstrata.plan.schema import Drift, Window
+from evalstrata.plan.options import Drift
+from evalstrata.plan.schema import Window
 from evalstrata.scoring.rates import SliceRate
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.redraw import changed_filters

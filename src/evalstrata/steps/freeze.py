@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from evalstrata.errors import EvalstrataError, examples
-from evalstrata.plan.schema import CONTENT_COLUMNS
+from evalstrata.plan.fields import CONTENT_COLUMNS
 from evalstrata.sets import content
 from evalstrata.sets.eval_set import EvalSet
 from evalstrata.sets.folders import Shelf
