@@ -18,7 +18,7 @@ lint: $(DEV_INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models/demo models/frame models/marts models/drift
-	$(BIN)/sqlfluff lint --config tests/options.sqlfluff models/audit models/discovery models/judge tests/data
+	$(BIN)/sqlfluff lint --config tests/options.sqlfluff models/audit models/classes models/discovery models/judge tests/data
 
 clean:
 	rm -rf target logs demo.duckdb
@@ -27,10 +27,13 @@ $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 $(DEV_INSTALLED): $(INSTALLED) tests/install_system_packages.sh tests/install_tools.sh
 	bash tests/install_system_packages.sh
 	PYTHON=$(PYTHON) sh tests/install_tools.sh
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'
+	@# Through pip, which takes a local CPU build where its settings name one. uv would not look there.
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]'
 	touch $@

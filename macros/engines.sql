@@ -45,6 +45,11 @@
 {% macro spark__text_literal(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("${", "$\\u007b") }}'{% endmacro %}
 
 
+{% macro as_double(number) %}{{ return(adapter.dispatch('as_double', 'evalstrata')(number)) }}{% endmacro %}
+{% macro default__as_double(number) %}cast({{ number }} as double){% endmacro %}
+{% macro postgres__as_double(number) %}cast({{ number }} as double precision){% endmacro %}
+
+
 {# Text as a double, or null if it is no number. #}
 {% macro try_double(text) %}{{ return(adapter.dispatch('try_double', 'evalstrata')(text)) }}{% endmacro %}
 {% macro default__try_double(text) %}try_cast({{ text }} as double){% endmacro %}

@@ -137,15 +137,6 @@
 {% macro spark__computed_once() %}{% endmacro %}
 
 
-{% macro as_double(value) -%}
-    cast({{ value }} as {{ adapter.dispatch('double_type', 'evalstrata')() }})
-{%- endmacro %}
-
-{% macro default__double_type() %}double precision{% endmacro %}
-
-{% macro spark__double_type() %}double{% endmacro %}
-
-
 {% macro array_of(values) -%}
     {{ adapter.dispatch('array_of', 'evalstrata')(values) }}
 {%- endmacro %}
