@@ -42,7 +42,7 @@ def write_project(folder, output, models):
     """A user's project, with only these macros installed as the package."""
     package = folder / "dbt_packages" / "evalstrata"
     (package / "macros").mkdir(parents=True)
-    for name in ("similar_pairs.sql", "similar_pairs_leaves.sql", "trigrams.sql"):
+    for name in ("engines.sql", "similar_pairs.sql", "similar_pairs_leaves.sql", "trigrams.sql"):
         shutil.copy(MACROS / name, package / "macros")
     (package / "dbt_project.yml").write_text("name: evalstrata")
     (folder / "dbt_project.yml").write_text("{name: user, profile: user}")
