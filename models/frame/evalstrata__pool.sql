@@ -1,5 +1,6 @@
 -- The lowest ranks of each stratum, or judge cell. Its size tells how low they lie, so little needs sorting.
 {% set pool_size = evalstrata.pool_size() %}
+{% set low_enough = evalstrata.in_window() ~ ' and evalstrata_digest < (select max(cutoff) from cutoffs)' %}
 with fractions as (
     -- Ten standard deviations of slack. The draw checks that no pool came up short.
     select
@@ -35,10 +36,7 @@ digests as (
 
 tested as (
     -- The filters may be costly, so they see only rows that are low enough for some stratum.
-    {{ evalstrata.tested_conversations(
-        window=evalstrata.in_window() ~ ' and evalstrata_digest < (select max(cutoff) from cutoffs)',
-        also='evalstrata_digest', source='digests'
-    ) }}
+    {{ evalstrata.tested_conversations(window=low_enough, also='evalstrata_digest', source='digests') }}
 ),
 
 owned as (
