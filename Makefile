@@ -8,7 +8,7 @@ DEV_INSTALLED := .venv/.dev-installed
 # The demo's v2 is meant to be blocked, which is exit code 1.
 build: $(INSTALLED)
 	$(BIN)/dbt build --quiet
-	$(BIN)/evalstrata gate v2 || [ $$? -eq 1 ]
+	@$(BIN)/evalstrata gate v2 || [ $$? -eq 1 ]
 
 test: $(DEV_INSTALLED) lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal --quiet

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     "--pass-rate", type=click.FloatRange(0, 1), help="The rate to assume without a prior. Default: 0.5, the widest."
 )
 def advise(dbt: "Dbt", set_name: str | None, margin: float, agreement: float, pass_rate: float | None) -> None:
-    """Show the interval that the plan's minutes buy, and the minutes for the one you want."""
+    """Show the interval that a budget buys, with and without a judge."""
     from tabulate import tabulate
 
     from evalstrata.judging.advice import Outlook

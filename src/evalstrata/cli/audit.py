@@ -66,7 +66,7 @@ def audit(
     click.echo(formats.as_json(found) if as_json else formats.as_text(found))
 
 
-@click.command()
+@click.command(short_help="Write the variants that the dispositions ask for.")
 @click.argument("file", type=OUTPUT_FILE)
 @in_project
 @set_option

@@ -47,12 +47,13 @@ def freeze(dbt: "Dbt", set_name: str | None) -> None:
 @with_dbt
 @set_option
 def verify(dbt: "Dbt", set_name: str | None) -> None:
-    """Check a frozen set's hashes, redraw it, and explain any difference."""
+    """Check and redraw a frozen set, and explain any difference."""
     from evalstrata.sets.verification import verify_set
 
     shelf = dbt.project.shelf()
 
     def redraw(plan: dict[str, object]) -> list[str]:
+        click.echo("The stored files match their hashes. Building the draw again...", err=True)
         variables = {"evalstrata_plan": plan, "evalstrata_freeze": False, "evalstrata_gate": False}
         dbt.build("--select", DRAW_FLOW, "--exclude", "resource_type:test", "--quiet", **variables)
         [row] = dbt.read(["evalstrata__draw"], **variables)["evalstrata__draw"].to_pylist()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @click.option("--customer", "customers", metavar="ID", multiple=True, help="A customer_id. May be repeated.")
 @click.option("--conversation", "conversations", metavar="ID", multiple=True, help="A conversation_id. Likewise.")
 def erase(project: "Project", customers: tuple[str, ...], conversations: tuple[str, ...]) -> None:
-    """Remove a customer's content from every set, and keep it out of later ones."""
+    """Remove a customer's content from every set, for good."""
     from evalstrata.sets import erasure
 
     shelf = project.shelf()

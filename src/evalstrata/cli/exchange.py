@@ -41,7 +41,7 @@ def export(project: "Project", set_name: str | None, **options: Any) -> None:
     click.echo("\n".join(exporting.export(project.shelf(), set_name or project.plan.name, exporting.Export(**options))))
 
 
-@click.command("import")
+@click.command("import", short_help="Store a run's verdicts or answers.")
 @click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @in_project
 @set_option

@@ -36,7 +36,7 @@ def publish(dbt: "Dbt", folder: Path) -> None:
 @click.option("--run", metavar="RUN", help="The run whose slices and gates are shown. Default: the latest.")
 @click.option("--include-text", is_flag=True, help="Show customers' messages beside their ids.")
 def report(dbt: "Dbt", file: Path, set_name: str | None, run: str | None, include_text: bool) -> None:
-    """Write the plan and its results as one HTML file that works offline."""
+    """Write the plan and its results as one offline HTML file."""
     from evalstrata.files import write_whole
     from evalstrata.report.page import report_page
     from evalstrata.steps.outputs import report_inputs

@@ -59,7 +59,7 @@ def init(folder: Path, exports: tuple[Path, ...], date: datetime | None, **optio
     click.echo("\n".join(create_project(folder, exports, Choices(date=date and date.date(), **options))))
 
 
-@click.command()
+@click.command(short_help="Put an export into a project that `init` wrote.")
 @click.argument("exports", metavar="FILE...", type=EXPORT, nargs=-1, required=True)
 @in_project
 @paused_collector()
@@ -70,7 +70,7 @@ def load(project: "Project", exports: tuple[Path, ...]) -> None:
     click.echo("\n".join(load_export(project.path, exports)))
 
 
-@click.command()
+@click.command(short_help="Copy this library's dbt package into the project.")
 @in_project
 def deps(project: "Project") -> None:
     """Copy this library's dbt package into the project, for plain dbt commands."""
