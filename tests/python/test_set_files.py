@@ -19,6 +19,7 @@ from population import Conversation, draw, numbered, plan_of
 from user_project import FORKS
 
 from evalstrata.errors import EvalstrataError
+from evalstrata.ids import customer_key
 from evalstrata.sampling.amendment import check_amendment
 from evalstrata.sets import content
 from evalstrata.sets.folders import Shelf
@@ -176,3 +177,19 @@ def test_an_amendment_that_would_lose_the_set_is_refused(keys, message):
     plan = plan_of(**{"strata": [], "name": "next", "amends": "drawn", **keys})
     with pytest.raises(EvalstrataError, match=message):
         check_amendment(plan, draw(PLAN, numbered("other", 50)).manifest)
+
+
+def test_cases_path_takes_an_environment_variable(tmp_path, monkeypatch):
+    plan = plan_of([], cases_path="${EVALS}/private")
+    monkeypatch.delenv("EVALS", raising=False)
+    with pytest.raises(EvalstrataError, match="that environment variable is not set"):
+        freeze_into(tmp_path, plan)
+    monkeypatch.setenv("EVALS", str(tmp_path / "durable"))
+    freeze_into(tmp_path, plan)
+    assert list(tmp_path.rglob("cases.parquet")) == [tmp_path / "durable/private/drawn/cases.parquet"]
+
+
+def test_a_customer_is_the_same_in_any_spelling_of_a_number_or_uuid():
+    uuid = "0b0e8f0a-7c1d-4e2f-9a3b-5c6d7e8f9a0b"
+    assert [customer_key(uuid.upper()), customer_key(" 7.0")] == [customer_key(uuid), customer_key("7")]
+    assert len({customer_key(key) for key in ("7", "07", "7.5", "a", "A")}) == 5
