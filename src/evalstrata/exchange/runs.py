@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalstrata.errors import EvalstrataError
-from evalstrata.files import run_file, unfinished_path, write_whole
-from evalstrata.sets.folders import ANSWERS, IGNORED, Shelf
+from evalstrata.files import run_file, unfinished_path
+from evalstrata.sets.folders import ANSWERS, Shelf
 from evalstrata.sets.private import PrivateFiles, private_files
 from evalstrata.verdicts.answer_hashes import HashStore, answer_hash
 from evalstrata.verdicts.store import VoteStore
@@ -35,10 +34,8 @@ class Runs:
         return {run: self.read(run) for run in self.votes.runs()}
 
     def read(self, run: str) -> StoredRun:
-        names = self.votes.runs()
-        if twins := [other for other in names if other != run and other.lower() == run.lower()]:
-            raise EvalstrataError(f"The run {run} differs from {twins[0]} only in case. Use one spelling.")
-        if run not in names:  # private answers without tracked files are another branch's
+        self.votes.check_spelling(run)
+        if run not in self.votes.runs():  # private answers without tracked files are another branch's
             return StoredRun()
         votes, texts, tracked = sorted(self.votes.read(run)), self.private.read_answers(run), self.hashes.read(run)
         here = {case_id: answer_hash(case_id, text) for case_id, text in texts.items()}
@@ -59,7 +56,7 @@ class Runs:
             for run, new in after.items():
                 old = before.get(run, StoredRun())
                 if new.answers != old.answers:
-                    self._ignore_private_files()
+                    self.private.keep_out_of_git()
                     PrivateFiles(staging[answers_path]).write_answers(run, dict(sorted(new.answers.items())))
                     moves.append((run_file(staging[answers_path] / ANSWERS, run, ".parquet"), answers_path))
                 if new.votes != old.votes or run not in before:
@@ -73,7 +70,3 @@ class Runs:
         finally:
             for folder in staging.values():
                 shutil.rmtree(folder, ignore_errors=True)
-
-    def _ignore_private_files(self) -> None:
-        if not (self.private.path / ".gitignore").exists():
-            write_whole(self.private.path / ".gitignore", f"{IGNORED}.gitignore\n")

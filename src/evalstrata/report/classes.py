@@ -5,7 +5,7 @@ from collections import Counter
 from evalstrata.classes.results import live_cases
 from evalstrata.report.blocks import Block, Cell, Section, Table, Tone
 from evalstrata.report.inputs import ReportInputs, Row
-from evalstrata.report.wording import with_interval
+from evalstrata.report.results import rate_cells
 from evalstrata.sets.folders import Shelf
 
 TITLE = "Synthetic classes"
@@ -30,21 +30,7 @@ def classes(given: ReportInputs) -> Section | None:
 
 
 def _rate_row(rate: Row, before: Row | None) -> dict[str, str | Cell]:
-    if rate["pass_rate"] is None:
-        shown = f"between {rate['worst_case']:.2f} and {rate['best_case']:.2f}"
-    else:
-        shown = with_interval(rate["pass_rate"], rate["pass_rate_low"], rate["pass_rate_high"], 2)
-    return {
-        "Class": Cell(rate["slice"], FIDELITIES.get(rate["fidelity"])),
-        "Baseline": _score(before) if before else "",
-        "Passed": _score(rate),
-        "Rate (95% interval)": Cell(shown, "too few cases to judge" if rate["too_few"] else None),
-    }
-
-
-def _score(rate: Row) -> Cell:
-    missing = rate["cases"] - rate["labelled"]
-    return Cell(f"{rate['passes']}/{rate['cases']}", f"{missing} missing" if missing else None)
+    return {"Class": Cell(rate["slice"], FIDELITIES.get(rate["fidelity"])), **rate_cells(rate, before)}
 
 
 def _retirement_row(row: Row) -> dict[str, str | Cell]:

@@ -47,19 +47,26 @@ def _slice_row(rate: Row, before: Row | None, gates: list[Row]) -> dict[str, str
     # The gate for missing verdicts is the whole set's, but a slice that trips it must not look as if it passed.
     own = [_status(gate) for gate in gates if gate["slice"] == rate["slice"]]
     status = min(own + ["incomplete"] * (rate["labelled"] < rate["cases"]), key=list(TONES).index, default="")
+    return {
+        "Slice": rate["slice"],
+        "Traffic": percent(rate["traffic_share"]) or "authored",
+        **rate_cells(rate, before),
+        "Edge cases passed": f"{rate['edge_passes']}/{rate['edge_cases']}" if rate["edge_cases"] else "",
+        "Floor": f"{rate['min_pass_rate']:g}" if rate["min_pass_rate"] else "",
+        "Gate": Cell(status, tone=TONES[status]) if status else "",
+    }
+
+
+def rate_cells(rate: Row, before: Row | None) -> dict[str, str | Cell]:
+    """For a slice or a synthetic class."""
     if rate["pass_rate"] is not None:
         shown = with_interval(rate["pass_rate"], rate["pass_rate_low"], rate["pass_rate_high"], 2)
     else:
         shown = f"between {rate['worst_case']:.2f} and {rate['best_case']:.2f}" if rate["cases"] else "no cases"
     return {
-        "Slice": rate["slice"],
-        "Traffic": percent(rate["traffic_share"]) or "authored",
         "Baseline": _score(before) if before else "",
         "Passed": _score(rate),
         "Rate (95% interval)": Cell(shown, "too few cases to judge" if rate["too_few"] else None),
-        "Edge cases passed": f"{rate['edge_passes']}/{rate['edge_cases']}" if rate["edge_cases"] else "",
-        "Floor": f"{rate['min_pass_rate']:g}" if rate["min_pass_rate"] else "",
-        "Gate": Cell(status, tone=TONES[status]) if status else "",
     }
 
 

@@ -76,9 +76,12 @@ class PrivateFiles:
         # The cases go last: they are what links an answer to its customer.
         return [*sorted(self.path.glob(f"{ANSWERS}/*.parquet")), *self.path.glob(CASES)]
 
-    def _write(self, path: Path, rows: pa.Table) -> None:
+    def keep_out_of_git(self) -> None:
         # This .gitignore ignores itself, so that it stays with the files when the branch changes.
         write_whole(self.path / ".gitignore", f"{IGNORED}.gitignore\n")
+
+    def _write(self, path: Path, rows: pa.Table) -> None:
+        self.keep_out_of_git()
         write_whole(path, content.to_parquet(rows))
 
 

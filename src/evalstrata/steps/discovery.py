@@ -12,6 +12,7 @@ from evalstrata.discovery.clusters import Message, find_clusters
 from evalstrata.discovery.terms import draft_filter
 from evalstrata.steps.bridge import Relation, Session, rows_of, step, table_of
 from evalstrata.steps.source import Source, read_source
+from evalstrata.steps.user_model import started_between
 
 EXAMPLES = 5
 MOST_OWNERS = 4
@@ -83,7 +84,7 @@ def _read(models: Source, sample: Relation, start: datetime, end: datetime) -> l
         f"{model.text('customer_id')} as customer, substr({model.text('text')}, 1, {LONGEST_TEXT}) as message "
         f"from {model.from_sql} inner join ({sample.sql_query()}) as evalstrata_sample "
         f"on {model.text('conversation_id')} = evalstrata_id "
-        f"where started_at >= timestamp '{start}' and started_at < timestamp '{end}' order by evalstrata_rank, 1, 6"
+        f"where {started_between(start, end)} order by evalstrata_rank, 1, 6"
     )
     kept = {row[0]: row for row in found if not tombstones.cover(ids.case_id(row[0]), ids.customer_key(row[4]))}
     sizes = Counter(row[2] for row in kept.values())

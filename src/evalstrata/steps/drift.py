@@ -1,7 +1,7 @@
 """Drift: the window to measure, every measurement of the shares, and each run under the latest."""
 
 from collections import Counter, defaultdict
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -21,6 +21,7 @@ from evalstrata.steps.bridge import Relation, Session, note, rows_of, step, tabl
 from evalstrata.steps.sets import Status, read_sets
 from evalstrata.steps.settings import read_settings
 from evalstrata.steps.source import Source, read_source
+from evalstrata.steps.user_model import started_between
 
 
 class LatestWindow(NamedTuple):
@@ -52,10 +53,8 @@ def window(session: Session, settings: Relation, source: Relation, drawn: Relati
 def _newer_window(models: Source) -> Window | None:
     """The bounds let an engine skip all older data, and keep out rows that are misdated into the future."""
     model, planned, today = models.conversations, models.plan.window, clock.today()
-    [(newest,)] = model.values(
-        f"select max(started_at) from {model.from_sql} "
-        f"where started_at >= timestamp '{planned.end}' and started_at < timestamp '{today + DAY} 00:00:00'"
-    )
+    since = started_between(planned.end, datetime.combine(today + DAY, time.min))
+    [(newest,)] = model.values(f"select max(started_at) from {model.from_sql} where {since}")
     in_utc = newest.astimezone(UTC) if isinstance(newest, datetime) and newest.tzinfo else newest
     return latest_window(planned, in_utc, today)
 

@@ -16,7 +16,7 @@ from evalstrata.sets import content
 from evalstrata.sets.manifest import Manifest
 from evalstrata.steps.bridge import Relation, Session, rows_of
 from evalstrata.steps.settings import Settings, read_settings
-from evalstrata.steps.user_model import Node, UserModel
+from evalstrata.steps.user_model import Node, UserModel, started_between
 
 MOST_AUTHORED = 20_000
 
@@ -68,8 +68,7 @@ class Source:
         authored = {stratum.name for stratum in manifest.plan.authored}
         sampled = [e for drawn in manifest.slices if drawn.name not in authored for e in drawn.entries]
         wanted = self.conversations.has_id_among(e.conversation_id for e in sampled if e.case_id in case_ids)
-        window = manifest.plan.window
-        in_window = f"started_at >= timestamp '{window.start}' and started_at < timestamp '{window.end}'"
+        in_window = started_between(manifest.plan.window.start, manifest.plan.window.end)
         parts = [content.with_case_ids(self.conversations.rows(f"{wanted} and {in_window}"), authored=False)]
         parts += [content.with_case_ids(rows, authored=True) for rows in self.authored_rows.values()]
         return [content.only(rows, case_ids) for rows in parts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -87,6 +88,10 @@ class UserModel:
         selected = ", ".join([self.text("conversation_id"), *map(self.column, others)])
         rows = self.query(f"select {selected} from {self.from_sql} where {where}")
         return rows.rename_columns(["conversation_id", *others]).sort_by("conversation_id").combine_chunks()
+
+
+def started_between(start: datetime, end: datetime) -> str:
+    return f"started_at >= timestamp '{start}' and started_at < timestamp '{end}'"
 
 
 def _within_pythons_dates(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:

@@ -37,10 +37,13 @@ class VoteStore:
             raise damaged(path, "a grader has two lines for one case")
         return votes
 
-    def write(self, run: str, votes: Iterable[Vote]) -> None:
+    def check_spelling(self, run: str) -> None:
         # Some file systems would make one file of the two.
         if twins := [other for other in self.runs() if other != run and other.lower() == run.lower()]:
             raise EvalstrataError(f"The run {run} differs from {twins[0]} only in case. Use one spelling.")
+
+    def write(self, run: str, votes: Iterable[Vote]) -> None:
+        self.check_spelling(run)
         rows = [
             (case_id, grader, "pass" if passed else "fail", source, "yes" if adjudicates else "", answer, day)
             for case_id, grader, passed, source, adjudicates, answer, day in sorted(votes)
